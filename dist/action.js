@@ -12082,12 +12082,12 @@ var require_headers = __commonJS({
       append(name2, value, isLowerCase) {
         this[kHeadersSortedMap] = null;
         const lowercaseName = isLowerCase ? name2 : name2.toLowerCase();
-        const exists2 = this[kHeadersMap].get(lowercaseName);
-        if (exists2) {
+        const exists3 = this[kHeadersMap].get(lowercaseName);
+        if (exists3) {
           const delimiter2 = lowercaseName === "cookie" ? "; " : ", ";
           this[kHeadersMap].set(lowercaseName, {
-            name: exists2.name,
-            value: `${exists2.value}${delimiter2}${value}`
+            name: exists3.name,
+            value: `${exists3.value}${delimiter2}${value}`
           });
         } else {
           this[kHeadersMap].set(lowercaseName, { name: name2, value });
@@ -26689,8 +26689,8 @@ var require_dist = __commonJS({
 
 // src/common/words.ts
 function someOf(names2, most, show = String) {
-  const shown3 = names2.slice(0, most).map((name2) => show(clip(name2, 120)));
-  return shown3.join(", ") + (names2.length > most ? ` and ${names2.length - most} more` : "");
+  const shown2 = names2.slice(0, most).map((name2) => show(clip(name2, 120)));
+  return shown2.join(", ") + (names2.length > most ? ` and ${names2.length - most} more` : "");
 }
 function clip(text, length) {
   return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}\u2026`;
@@ -27387,10 +27387,10 @@ var require_src2 = __commonJS({
         throw e7;
       }
     }
-    function exists2(path2, type2 = exports.READABLE) {
+    function exists3(path2, type2 = exports.READABLE) {
       return check(path2, (type2 & exports.FILE) > 0, (type2 & exports.FOLDER) > 0);
     }
-    exports.exists = exists2;
+    exports.exists = exists3;
     exports.FILE = 1;
     exports.FOLDER = 2;
     exports.READABLE = exports.FILE + exports.FOLDER;
@@ -36427,6 +36427,10 @@ function groupBy(values, keyOf4) {
   return groups;
 }
 var unique = (values) => [...new Set(values)];
+var uniqueBy = (values, keyOf4) => [
+  ...new Map(values.map((value) => [keyOf4(value), value])).values()
+];
+var compareText = (a2, b4) => Number(a2 > b4) - Number(a2 < b4);
 var isPresent = (value) => value !== void 0;
 
 // src/common/limits.ts
@@ -36470,14 +36474,14 @@ var MEGABYTE = 1024 * 1024;
 
 // src/config/load.ts
 import { lstatSync, readFileSync, realpathSync, statSync as statSync2 } from "node:fs";
-import { basename, dirname, isAbsolute, join, relative, resolve as resolve2, sep } from "node:path";
+import { basename, dirname, isAbsolute, join, posix as posix2, relative, resolve as resolve2, sep } from "node:path";
 
 // src/common/usage-error.ts
 var UsageError = class extends Error {
 };
 
 // src/yaml/decode.ts
-import { isAscii, isUtf8 } from "node:buffer";
+import { isUtf8 } from "node:buffer";
 function decodeText(bytes) {
   if (bytes[0] === 255 && bytes[1] === 254) {
     return { text: bytes.toString("utf16le", 2), encoding: "utf-16le", bom: true };
@@ -36487,8 +36491,7 @@ function decodeText(bytes) {
     return { text: units.swap16().toString("utf16le"), encoding: "utf-16be", bom: true };
   }
   const bom = bytes[0] === 239 && bytes[1] === 187 && bytes[2] === 191;
-  const text = isAscii(bytes) ? bytes.toString("latin1") : bytes.toString("utf8", bom ? 3 : 0);
-  return { text, encoding: "utf-8", bom };
+  return { text: bytes.toString("utf8", bom ? 3 : 0), encoding: "utf-8", bom };
 }
 function firstInvalidUtf8(bytes, text) {
   if (!text.includes("\uFFFD") || isUtf8(bytes)) return -1;
@@ -36541,7 +36544,7 @@ function buildMatcher(tokens) {
   const states = /* @__PURE__ */ new Map();
   let start;
   let spent = 0;
-  function stateOf(reached) {
+  function stateOf2(reached) {
     for (const position2 of reached) for (const skip of position2.skips) reached.add(skip);
     const positions = [...reached].filter(({ step }) => step).sort((a2, b4) => a2.id - b4.id);
     const matched = reached.has(last);
@@ -36561,12 +36564,12 @@ function buildMatcher(tokens) {
   }
   function advance(state, code18) {
     const char = String.fromCodePoint(code18);
-    const next = stateOf(new Set(state.positions.flatMap(({ step }) => step?.accepts(char) ? [step.to] : [])));
+    const next = stateOf2(new Set(state.positions.flatMap(({ step }) => step?.accepts(char) ? [step.to] : [])));
     state.next.set(code18, next);
     return next;
   }
   return (text) => {
-    start ??= stateOf(/* @__PURE__ */ new Set([first]));
+    start ??= stateOf2(/* @__PURE__ */ new Set([first]));
     let state = start;
     for (let index2 = 0; index2 < text.length; index2++) {
       if (state.positions.length === 0) return false;
@@ -36643,7 +36646,7 @@ var readGobwasClass = (chars, start) => {
   }
   return ranges.length > 0 ? classOf(ranges, negated, index2) : void 0;
 };
-function classReader({ negators, looseDash, posix: posix3 }) {
+function classReader({ negators, looseDash, posix: posix4 }) {
   return (chars, start) => {
     const negated = negators.includes(chars[start] ?? "]");
     const ranges = [];
@@ -36653,8 +36656,8 @@ function classReader({ negators, looseDash, posix: posix3 }) {
       if (char === "\\") return chars[index2++];
       return !looseDash && (char === "-" || char === "]") ? void 0 : char;
     };
-    while (chars[index2] !== "]" || posix3 && ranges.length === 0) {
-      const named = posix3 && chars[index2] === "[" && /^\[:(\w*):\]/.exec(chars.slice(index2, index2 + 10).join(""));
+    while (chars[index2] !== "]" || posix4 && ranges.length === 0) {
+      const named = posix4 && chars[index2] === "[" && /^\[:(\w*):\]/.exec(chars.slice(index2, index2 + 10).join(""));
       if (named) {
         const pairs2 = POSIX_CLASSES.get(named[1] ?? "");
         if (!pairs2) return void 0;
@@ -36756,11 +36759,11 @@ function trimWhere(text, test) {
 function trimSpace(text) {
   return isSpace(text.charAt(0)) || isSpace(text.slice(-1)) ? trimWhere(text, isSpace) : text;
 }
-function isAscii2(text) {
+function isAscii(text) {
   return !/[\u0080-\uffff]/.test(text);
 }
 function toLower(text) {
-  return isAscii2(text) ? text.toLowerCase() : text.replace(/./gsu, (char) => [...char.toLowerCase()][0] ?? char);
+  return isAscii(text) ? text.toLowerCase() : text.replace(/./gsu, (char) => [...char.toLowerCase()][0] ?? char);
 }
 function cut(text, separator) {
   const index2 = text.indexOf(separator);
@@ -36778,17 +36781,17 @@ function cleanPath(path2) {
   return (rooted ? "/" : "") + kept.join("/") || ".";
 }
 function compareBytes(a2, b4) {
-  if (!isAscii2(a2) && !isAscii2(b4)) return Buffer.compare(Buffer.from(a2), Buffer.from(b4));
+  if (!isAscii(a2) && !isAscii(b4)) return Buffer.compare(Buffer.from(a2), Buffer.from(b4));
   return a2 < b4 ? -1 : Number(a2 > b4);
 }
 var SHORT_ESCAPES2 = new Map([...'\x07\b\f\n\r	\v"\\'].map((char, index2) => [char, 'abfnrtv"\\'[index2]]));
 function quote(text) {
-  const escaped2 = text.replace(/["\\]|[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu, (char) => {
+  const escaped = text.replace(/["\\]|[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu, (char) => {
     const code18 = char.codePointAt(0) ?? 0;
     const [letter, digits] = code18 < 128 ? ["x", 2] : code18 <= 65535 ? ["u", 4] : ["U", 8];
     return `\\${SHORT_ESCAPES2.get(char) ?? letter + code18.toString(16).padStart(digits, "0")}`;
   });
-  return `"${escaped2}"`;
+  return `"${escaped}"`;
 }
 
 // src/golang/glob.ts
@@ -39638,7 +39641,7 @@ function requireLoader() {
     let allowBlockCollections;
     let indentStatus = 1;
     let atNewLine = false;
-    let hasContent = false;
+    let hasContent2 = false;
     let propertyStart = null;
     let type2;
     let flowIndent;
@@ -39707,7 +39710,7 @@ function requireLoader() {
       blockIndent = state.position - state.lineStart;
       if (indentStatus === 1) {
         if (allowBlockCollections && (readBlockSequence(state, blockIndent) || readBlockMapping(state, blockIndent, flowIndent)) || readFlowCollection(state, flowIndent)) {
-          hasContent = true;
+          hasContent2 = true;
         } else {
           const ch = state.input.charCodeAt(state.position);
           if (propertyStart !== null && allowBlockStyles && !allowBlockCollections && ch !== 124 && ch !== 62 && tryReadBlockMappingFromProperty(
@@ -39716,16 +39719,16 @@ function requireLoader() {
             propertyStart.position - propertyStart.lineStart,
             flowIndent
           )) {
-            hasContent = true;
+            hasContent2 = true;
           } else if (allowBlockScalars && readBlockScalar(state, flowIndent) || readSingleQuotedScalar(state, flowIndent) || readDoubleQuotedScalar(state, flowIndent)) {
-            hasContent = true;
+            hasContent2 = true;
           } else if (readAlias(state)) {
-            hasContent = true;
+            hasContent2 = true;
             if (state.tag !== null || state.anchor !== null) {
               throwError(state, "alias node should not have any properties");
             }
           } else if (readPlainScalar(state, flowIndent, CONTEXT_FLOW_IN === nodeContext)) {
-            hasContent = true;
+            hasContent2 = true;
             if (state.tag === null) {
               state.tag = "?";
             }
@@ -39735,7 +39738,7 @@ function requireLoader() {
           }
         }
       } else if (indentStatus === 0) {
-        hasContent = allowBlockCollections && readBlockSequence(state, blockIndent);
+        hasContent2 = allowBlockCollections && readBlockSequence(state, blockIndent);
       }
     }
     if (state.tag === null) {
@@ -39789,7 +39792,7 @@ function requireLoader() {
       state.listener("close", state);
     }
     state.depth -= 1;
-    return state.tag !== null || state.anchor !== null || hasContent;
+    return state.tag !== null || state.anchor !== null || hasContent2;
   }
   function readDocument(state) {
     const documentStart = state.position;
@@ -41959,7 +41962,8 @@ function refusesForcedServerSideApply(version) {
 }
 function holds2(candidates3, test) {
   const count = candidates3.filter(test).length;
-  return count === 0 ? "never" : count === candidates3.length ? "always" : "sometimes";
+  if (count === 0) return "never";
+  return count === candidates3.length ? "always" : "sometimes";
 }
 var featureHolds = (versions, feature) => holds2(versions, (version) => hasFeature(version, feature));
 function bundledKustomize(version) {
@@ -42238,10 +42242,8 @@ function parseMapRepos(list2, name2, cwd = ".") {
   return entries.filter(Boolean).map((entry) => {
     const [, url, written] = /^((?:[a-z]+:\/\/[^/]*@)?[^=]+)=(.+)$/i.exec(entry) ?? [];
     if (!url || !written) throw new UsageError(`${name2}: ${quoteValue(entry)} is not of the form URL=DIR.`);
-    const directory = resolve(
-      cwd,
-      written.trim().replace(/^~(?=\/|$)/, () => homedir())
-    );
+    const expanded2 = written.trim().replace(/^~(?=\/|$)/, () => homedir());
+    const directory = resolve(cwd, expanded2);
     return { url: checkRepoUrl(url.trim(), name2), directory: parseDirectory(directory, name2) };
   });
 }
@@ -42411,8 +42413,10 @@ function readStrings(node, name2) {
 
 // src/config/load.ts
 var DEFAULT_NAMES = [".gitops-lint.yaml", ".gitops-lint.yml"];
+var defaultPaths = (scope) => [scope, ""].flatMap((folder) => DEFAULT_NAMES.map((name2) => posix2.join(folder, name2)));
 function loadConfig(root, configFile, ruleIds) {
-  const file = configFile === void 0 ? [root.scope, ""].flatMap((folder) => DEFAULT_NAMES.map((name2) => resolve2(root.directory, folder, name2))).find(isPresent2) : resolve2(configFile);
+  const candidates3 = defaultPaths(root.scope).map((path3) => resolve2(root.directory, path3));
+  const file = configFile === void 0 ? candidates3.find(exists2) : resolve2(configFile);
   if (file === void 0) return DEFAULT_CONFIG;
   let path2 = below(root.directory, file) ?? configFile ?? file;
   try {
@@ -42428,7 +42432,7 @@ function loadConfig(root, configFile, ruleIds) {
     const stats = statSync2(file);
     if (stats.isDirectory()) throw new UsageError(`${path2}: the config file is a folder.`);
     if (stats.size > LIMITS.documentBytes) {
-      throw new UsageError(`${path2}: the config file is larger than ${LIMITS.documentBytes / 2 ** 20} MB.`);
+      throw new UsageError(`${path2}: the config file is larger than ${LIMITS.documentBytes / MEGABYTE} MB.`);
     }
     return parseConfig({ path: path2, origin: { kind: "checkout" }, text: decodeText(readFileSync(file)).text }, ruleIds);
   } catch (error2) {
@@ -42439,7 +42443,7 @@ function loadConfig(root, configFile, ruleIds) {
     );
   }
 }
-function isPresent2(file) {
+function exists2(file) {
   try {
     return Boolean(lstatSync(file));
   } catch {
@@ -42582,7 +42586,9 @@ var limit = (message2) => ({ reason: "limit", message: message2 });
 var outOfMemory = (name2) => limit(`${name2} crashed, or exceeds the limit of ${MEMORY_MEGABYTES} MB of memory`);
 function usesTooMuchMemory(pid) {
   try {
-    return Number(/^VmRSS:\s*(\d+) kB/m.exec(readFileSync2(`/proc/${pid}/status`, "utf8"))?.[1]) > MEMORY_MEGABYTES * 1024;
+    const status = readFileSync2(`/proc/${pid}/status`, "utf8");
+    const residentKilobytes = Number(/^VmRSS:\s*(\d+) kB/m.exec(status)?.[1]);
+    return residentKilobytes > MEMORY_MEGABYTES * 1024;
   } catch {
     return false;
   }
@@ -42594,7 +42600,7 @@ function runConfined({ name: name2, path: path2, homes }, args, { directory, env
     env: { PATH: absolutePath(env), SystemRoot: env.SystemRoot, ...emptyHomes },
     timeout: seconds * 1e3,
     killSignal: "SIGKILL",
-    maxBuffer: OUTPUT_MEGABYTES * 1024 * 1024
+    maxBuffer: OUTPUT_MEGABYTES * MEGABYTE
   };
   const [program, prefix] = process.platform === "win32" ? [path2, []] : ["/bin/sh", ["-c", CAPPED, "sh", path2]];
   return new Promise((done) => {
@@ -45574,15 +45580,15 @@ function lexJsonnet(text) {
   return { tokens };
 }
 function tokenAt(text, start) {
-  if (text.startsWith("|||", start)) return blockAt(text, start);
-  if (/^@?["']/.test(text.slice(start, start + 2))) return stringAt(text, start);
+  if (text.startsWith("|||", start)) return blockTokenAt(text, start);
+  if (/^@?["']/.test(text.slice(start, start + 2))) return stringTokenAt(text, start);
   for (const [kind, pattern] of PLAIN) {
     const value = matchAt(pattern, text, start)?.[0];
     if (value) return { kind, value, start, end: start + value.length };
   }
   return `the character ${JSON.stringify(text.charAt(start))} has no meaning here`;
 }
-function stringAt(text, start) {
+function stringTokenAt(text, start) {
   const isVerbatim = text[start] === "@";
   const first = start + (isVerbatim ? 2 : 1);
   const quote2 = text.charAt(first - 1);
@@ -45601,7 +45607,7 @@ var withoutEscapes = (written) => written.replace(
   /\\(?:u([\da-fA-F]{4})|(.))/gs,
   (_3, code18, letter) => code18 ? String.fromCharCode(Number.parseInt(code18, 16)) : ESCAPES3[letter] ?? letter
 );
-function blockAt(text, start) {
+function blockTokenAt(text, start) {
   const opening = matchAt(BLOCK_OPENING, text, start);
   if (!opening) return "a text block must start on the next line, indented";
   const [whole, chomps, blankLines = "", indent2 = ""] = opening;
@@ -45724,7 +45730,7 @@ var ImportResolver = class {
   targetOf({ keyword }, { path: path2, file }) {
     if (!this.counted.has(path2)) {
       const isFull = this.counted.size >= LIMITS.jsonnetFiles;
-      if (isFull || this.bytes + file.bytes.length > LIMITS.jsonnetMegabytes * 1024 * 1024)
+      if (isFull || this.bytes + file.bytes.length > LIMITS.jsonnetMegabytes * MEGABYTE)
         return { kind: "unknown", why: TOO_MANY };
       this.counted.add(path2);
       this.bytes += file.bytes.length;
@@ -45906,8 +45912,8 @@ var Jsonnet = class {
   env;
   seconds;
   runs = /* @__PURE__ */ new Map();
-  /** By the contents of the entries. Files that ran out of time are not given it again, for each file and each app. */
-  runaways = /* @__PURE__ */ new Map();
+  /** By the contents of the entries. Files that timed out once are not run again for other apps or variables. */
+  timeouts = /* @__PURE__ */ new Map();
   processes = /* @__PURE__ */ new Set();
   inTurn = limiter(availableParallelism2());
   path = lazy(() => findProgram("jsonnet", this.env));
@@ -45926,27 +45932,27 @@ var Jsonnet = class {
   }
   /** Starting the program costs more than most files do, so they are run one by one only to tell their faults apart. */
   async runEntries(program, key) {
-    const subject = program.entries.map(({ file }) => contentHash(file)).join();
-    const copy = this.whySkipped(subject) ?? this.write(program, key);
+    const entriesKey = program.entries.map(({ file }) => contentHash(file)).join();
+    const copy = this.whySkipped(entriesKey) ?? this.write(program, key);
     if (isUnverified(copy)) return copy;
-    const together = copy.entryFiles.length > 1 ? resultsIn(await this.runFile(ALL_ENTRIES, copy, subject)) : [];
+    const together = copy.entryFiles.length > 1 ? resultsIn(await this.runFile(ALL_ENTRIES, copy, entriesKey)) : [];
     const results = together.length === copy.entryFiles.length ? together : [];
-    for (const file of copy.entryFiles.slice(results.length)) results.push(await this.runFile(file, copy, subject));
+    for (const file of copy.entryFiles.slice(results.length)) results.push(await this.runFile(file, copy, entriesKey));
     rmSync3(copy.directory, { recursive: true, force: true });
     return results;
   }
-  whySkipped(subject) {
-    return this.isClosed ? CLOSED3 : this.runaways.get(subject);
+  whySkipped(entriesKey) {
+    return this.isClosed ? CLOSED3 : this.timeouts.get(entriesKey);
   }
-  async runFile(file, { flags, directory }, subject) {
-    const skipped = this.whySkipped(subject);
+  async runFile(file, { flags, directory }, entriesKey) {
+    const skipped = this.whySkipped(entriesKey);
     if (skipped) return skipped;
     const startedAt = performance.now();
     const ended = await this.start([...flags, "--max-stack", `${MOST_FRAMES}`, file], directory);
     if (!isUnverified(ended))
       return { ...ended, mayDiffer: ended.stderr.includes(OWN_YAML_MARK) && !await this.isGo() };
     const timedOut = performance.now() - startedAt > this.seconds * 990;
-    if (timedOut && file !== ALL_ENTRIES) this.runaways.set(subject, ended);
+    if (timedOut && file !== ALL_ENTRIES) this.timeouts.set(entriesKey, ended);
     return ended;
   }
   write(program, key) {
@@ -46130,6 +46136,11 @@ function wouldDiscover(rule2, { folder }, path2) {
   return compileGlob(whole, rule2.field === "fileName" ? "match" : "zglob")(path2);
 }
 
+// src/yaml/document.ts
+var whyUnparsed = (problem) => problem?.kind === "limit" ? { reason: "limit", message: problem.message } : "fault";
+var syntaxFaults = (problem, help) => problem?.kind === "syntax" ? [{ kind: "syntax", at: problem.at, message: `not valid YAML: ${problem.message}`, help }] : [];
+var hasContent = ({ shape, problem }) => problem !== void 0 || shape !== "empty";
+
 // src/yaml/template.ts
 var CONTROL_STATEMENT = /^[ \t]*(\{\{\S?-?\s*(if|range|with|end|define|include|tmpl)\b|\{%|<%|%\{)/m;
 function isTemplateAt({ file, start }) {
@@ -46237,17 +46248,22 @@ function hintFor(key, shape) {
   if (RETIRED.has(key)) return "Remove it. Each run of a sidecar plugin works on its own copy of the repository.";
   const placeIn = (inner, path2) => {
     if (typeof inner === "string") return void 0;
-    return Object.hasOwn(inner, key) ? path2 : Object.entries(inner).map(([name2, next]) => placeIn(next, path2 ? `${path2}.${name2}` : name2)).find(Boolean);
+    if (Object.hasOwn(inner, key)) return path2;
+    const places = Object.entries(inner).map(([name2, next]) => placeIn(next, path2 ? `${path2}.${name2}` : name2));
+    return places.find(Boolean);
   };
   const place2 = placeIn(PLUGIN_FILE, "");
   return place2 ? `It belongs under ${place2}.` : `${didYouMean(nearest(key, Object.keys(shape)))}The fields here are ${Object.keys(shape).join(", ")}.`;
 }
 var plugins = /* @__PURE__ */ new WeakMap();
 var pluginIn = (value) => cached(plugins, value, () => readPlugin(value));
+function documentsIn(value) {
+  if (!isText(value)) return [];
+  const isWholeFile = value.start === 0 && value.value === value.file.text;
+  return (isWholeFile ? parseYaml(value.file) : parseEmbedded(value)).documents;
+}
 function readPlugin(value) {
-  const isWholeFile = value.start === 0 && isText(value) && value.value === value.file.text;
-  const yaml2 = isText(value) ? isWholeFile ? parseYaml(value.file) : parseEmbedded(value) : void 0;
-  const document2 = yaml2?.documents.find(({ shape, problem }) => problem || shape !== "empty");
+  const document2 = documentsIn(value).find(hasContent);
   const unnamed2 = { name: "", bareName: "", at: value, spec: void 0 };
   if (document2?.problem) {
     const { at: at2, kind, message: message2 } = document2.problem;
@@ -46314,10 +46330,9 @@ function faultsOf(plugin, versions) {
   return all2;
 }
 function legacyPluginsIn(list2) {
-  const entries = isText(list2) ? getItems(
-    parseEmbedded(list2).documents.find(({ shape }) => shape === "list")?.node()
-  ) : [];
-  return entries.map(
+  if (!isText(list2)) return [];
+  const document2 = parseEmbedded(list2).documents.find(({ shape }) => shape === "list");
+  return getItems(document2?.node()).map(
     (spec) => cached(plugins, spec, () => {
       const name2 = getRaw(spec, "name");
       return { name: name2, bareName: name2, at: get(spec, "name") ?? spec, spec, faults: [] };
@@ -46344,7 +46359,7 @@ function pluginNames({ sidecars = [], legacyPlugins, listedPlugins = [], version
 function pluginUse(source, install) {
   const { keys: keys2, settings } = source.tooling;
   const isAsked = keys2.some(({ tool }) => tool === "plugin");
-  if (keys2.length > Number(isAsked)) return { kind: "native" };
+  if (keys2.some(({ tool }) => tool !== "plugin")) return { kind: "native" };
   const name2 = fieldOf(settings, "plugin", "name");
   if (name2?.kind === "unknown") return { kind: "unverified", why: name2.why };
   return isText(name2) ? byName(name2.value, source, install) : byDiscovery(source, install, isAsked);
@@ -46374,8 +46389,8 @@ function bySidecar(sidecar, source, install) {
   const rule2 = discoveryRule(plugin);
   const matches5 = rule2 ? discovers(rule2, source, install.versions) : true;
   if (matches5 === false) return { kind: "no-match", sidecar };
-  const isVouchedFor = install.listedPlugins?.includes(plugin?.name ?? "");
-  return rule2 && !matches5 && !isVouchedFor ? untried(rule2, sidecar) : { kind: "rendered", plugin, sidecar };
+  const isListed = install.listedPlugins?.includes(plugin?.name ?? "");
+  return rule2 && !matches5 && !isListed ? untried(rule2, sidecar) : { kind: "rendered", plugin, sidecar };
 }
 function untried({ field }, sidecar) {
   const cause = field === "find.command" ? "is a command, which is not run" : "needs files that were not read";
@@ -46404,8 +46419,8 @@ function byDiscovery(source, install, isAsked) {
   const taker = answers.find(({ matches: matches5 }) => matches5)?.sidecar;
   if (taker && isAsked && isBroken(taker, install)) return { kind: "broken", sidecar: taker };
   if (taker) return { kind: "rendered", plugin: taker.plugin, sidecar: taker };
-  const open2 = answers.find(({ matches: matches5 }) => matches5 === void 0);
-  if (open2) return untried(open2.rule, open2.sidecar);
+  const unknown = answers.find(({ matches: matches5 }) => matches5 === void 0);
+  if (unknown) return untried(unknown.rule, unknown.sidecar);
   const broken = isAsked ? sidecars?.find((sidecar) => isBroken(sidecar, install)) : void 0;
   if (broken) return { kind: "broken", sidecar: broken };
   const opaque = sidecars?.find(({ plugin }) => !plugin?.name);
@@ -46474,11 +46489,11 @@ function isValidHost(scheme, host2) {
 function toBytes(text) {
   return Buffer.from(text).toString("latin1");
 }
-function reencode(text, escaped2) {
-  return ALREADY_ESCAPED.test(text) ? text : encode2(decode(text), escaped2);
+function reencode(text, escaped) {
+  return ALREADY_ESCAPED.test(text) ? text : encode2(decode(text), escaped);
 }
-function encode2(text, escaped2) {
-  return text.replace(escaped2, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`);
+function encode2(text, escaped) {
+  return text.replace(escaped, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`);
 }
 function decode(text) {
   return text.replace(/%([\da-f]{2})/gi, (_3, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
@@ -46521,8 +46536,8 @@ function clustersIn(objects) {
     labels: pairsOf(get(secret, "metadata", "labels")),
     annotations: pairsOf(get(secret, "metadata", "annotations"))
   }));
-  const isWhole3 = ({ name: name2, server, labels: labels2, annotations: annotations2 }) => name2 !== "" && server.includes("://") && !Object.values({ ...labels2, ...annotations2 }).some(hasPlaceholder);
-  return [...new Map(clusters.filter(isWhole3).map((cluster) => [cluster.name, cluster])).values()];
+  const isFullyKnown = ({ name: name2, server, labels: labels2, annotations: annotations2 }) => name2 !== "" && server.includes("://") && !Object.values({ ...labels2, ...annotations2 }).some(hasPlaceholder);
+  return uniqueBy(clusters.filter(isFullyKnown), ({ name: name2 }) => name2);
 }
 var configuredCluster = (node) => ({
   name: getRaw(node, "name"),
@@ -55051,14 +55066,14 @@ var Checker = class {
         continue;
       }
       if (isNull(node)) continue;
-      const exists2 = field.since || field.until ? holds2(this.versions, (version) => isIn(field, version)) : "always";
+      const exists3 = field.since || field.until ? holds2(this.versions, (version) => isIn(field, version)) : "always";
       const inner = {
         name: name2,
         path: `${path2}.${name2}`,
-        isCertain: context3.isCertain && exists2 === "always",
+        isCertain: context3.isCertain && exists3 === "always",
         combinators: context3.combinators + Number(name2 === "matrix" || name2 === "merge")
       };
-      if (exists2 === "never") this.found.push({ kind: "versioned", node, name: name2, path: path2, field });
+      if (exists3 === "never") this.found.push({ kind: "versioned", node, name: name2, path: path2, field });
       else if (this.isCrossplane && CROSSPLANE_LACKS.test(inner.path))
         this.found.push({ kind: "not-in-crossplane", node, name: name2, path: path2 });
       else if (inner.combinators < 2) this.check(node, field, inner);
@@ -55325,7 +55340,7 @@ var kustomizationFilesIn = (tree, directory) => cached(filesByFolder(tree), dire
 });
 var readKustomizationFile = memoize((file) => {
   const { file: fileText, documents } = readYaml(file);
-  const document2 = documents.find(({ shape, problem }) => problem || shape !== "empty");
+  const document2 = documents.find(hasContent);
   const at2 = { file: fileText, start: 0, end: Math.max(0, fileText.text.search(/\r|\n|$/)) };
   const inDecoding = [];
   const written = document2?.node();
@@ -55489,7 +55504,8 @@ var detectTool = (tree, folder) => cached(detectedIn(tree), folder, () => toolBy
 function toolByMarker(tree, folder) {
   const isMarker = (name2) => name2.endsWith("Chart.yaml") || KUSTOMIZATION_NAMES.includes(name2);
   const last = tree.children(folder).findLast((name2) => isMarker(name2) && tree.kind(joinPath(folder, name2)) !== "directory");
-  return last === void 0 ? "directory" : last.endsWith("Chart.yaml") ? "helm" : "kustomize";
+  if (last === void 0) return "directory";
+  return last.endsWith("Chart.yaml") ? "helm" : "kustomize";
 }
 function overridePaths(tree, folder, name2, namespace2) {
   const find = (suffix) => {
@@ -55557,8 +55573,8 @@ var AssumedFacts = class {
       ({ question, answer }) => JSON.stringify(question(facts)) === JSON.stringify(answer)
     );
   }
-  is(feature, holds5) {
-    return this.ask(`${feature} ${holds5}`, (facts) => featureHolds(versionsIn(facts), feature) === holds5);
+  is(feature, holds4) {
+    return this.ask(`${feature} ${holds4}`, (facts) => featureHolds(versionsIn(facts), feature) === holds4);
   }
   /** Whether some Argo CD that may run the apps has the feature. */
   may = (feature) => !this.is(feature, "never");
@@ -55599,13 +55615,13 @@ var startOfFile = (file) => ({ file, start: 0, end: 0 });
 var startOfPath = (path2, origin) => startOfFile({ path: path2, origin, text: "" });
 
 // src/argocd/install/config-maps.ts
-var mayShare = (a2, b4) => !a2 || !b4 || a2 === b4;
+var mayBeSameNamespace = (a2, b4) => !a2 || !b4 || a2 === b4;
 var isConfigMap = (object, name2) => object.id.kind === "ConfigMap" && [object.id, ...object.previousIds ?? []].some((id2) => id2.name === name2);
 var isPatch = ({ isPartial, body }) => isPartial === true && !formOf(body());
 var isPluginFile = (value) => isText(value) ? /^[{ ]*"?kind"?: *["']?ConfigManagementPlugin/m.test(value.value) : getString(value, "kind") === "ConfigManagementPlugin";
 var pluginFilesIn = ({ body }) => [...getFields(body(), "data").values()].filter(isPluginFile);
 function configMapsOf(group, all2, namespace2) {
-  const isNear = ({ id: id2 }) => id2.kind === "ConfigMap" && mayShare(namespace2, id2.namespace);
+  const isNear = ({ id: id2 }) => id2.kind === "ConfigMap" && mayBeSameNamespace(namespace2, id2.namespace);
   const [own2, nearby] = [group.filter(isNear), all2.filter(isNear)];
   const named = (maps, name2) => maps.filter((map2) => isConfigMap(map2, name2) && getFields(get(map2.body(), "data")).size > 0);
   const mayHoldPlugin = ({ at: at2 }) => at2.file.text.includes("ConfigManagementPlugin");
@@ -55696,18 +55712,18 @@ function followMount(config, maps) {
   const chain = [{ at: mountPath, message: "the mount of its plugin.yaml" }];
   const sources2 = get(volume2, "projected") ? getItems(volume2, "projected", "sources") : [volume2];
   const names2 = sources2.flatMap((source) => getText(source, "configMap", "name") ?? []);
-  const shares = sources2.flatMap((source) => volumeSourceOf(get(source, "configMap"), maps) ?? []);
+  const parts = sources2.flatMap((source) => volumeSourceOf(get(source, "configMap"), maps) ?? []);
   const inVolume2 = [getRaw(mount2, "subPath"), path2.slice(mountPathOf(mount2).length + 1)].filter(Boolean).join("/");
   if (names2.length === 0 || hasPlaceholder(inVolume2) || get(mount2, "subPathExpr")) return { chain };
-  const share = shares.findLast((one) => pathsOf(one).includes(inVolume2));
-  const name2 = share?.name ?? names2[0];
+  const part = parts.findLast((one) => pathsOf(one).includes(inVolume2));
+  const name2 = part?.name ?? names2[0];
   chain.push({ at: name2, message: "the volume behind that mount" });
-  const item = share?.items.find((entry) => getString(entry, "path") === inVolume2);
+  const item = part?.items.find((entry) => getString(entry, "path") === inVolume2);
   const key = item ? getString(item, "key") : inVolume2;
-  const file = share?.data.get(key);
+  const file = part?.data.get(key);
   if (file) return file.kind === "unknown" ? { chain } : { chain, file };
-  const isWhole3 = shares.length === sources2.length && shares.every((one) => isShown(one, maps));
-  if (!isWhole3) return { chain, fault: names2.map((one) => absentMap(one, maps)).find(Boolean) };
+  const isWhole2 = parts.length === sources2.length && parts.every((one) => isShown(one, maps));
+  if (!isWhole2) return { chain, fault: names2.map((one) => absentMap(one, maps)).find(Boolean) };
   const fault = (at2, message2, advice) => ({
     chain,
     fault: { kind: "invalid", at: at2, message: `the sidecar "${sidecar}" ${message2}`, help: `${advice} ${NO_CONFIG}` }
@@ -55718,10 +55734,10 @@ function followMount(config, maps) {
     const message2 = `the sidecar "${sidecar}" mounts a whole volume at ${path2}, which makes that a folder`;
     return { chain, fault: { kind: "invalid", at: mountPath, message: message2, help } };
   }
-  if (!mountsFile && subPath && shares.some((one) => pathsOf(one).includes(getRaw(subPath))))
+  if (!mountsFile && subPath && parts.some((one) => pathsOf(one).includes(getRaw(subPath))))
     return fault(mountPath, `mounts a file in place of the folder ${mountPathOf(mount2)}`, `Mount it at ${path2}.`);
-  const present3 = share ? [...share.data.keys()] : shares.flatMap(pathsOf);
-  const isFiltered = !share && shares.some(({ items }) => items.length > 0);
+  const present3 = part ? [...part.data.keys()] : parts.flatMap(pathsOf);
+  const isFiltered = !part && parts.some(({ items }) => items.length > 0);
   const holder = isFiltered || names2.length > 1 ? `the volume "${getString(volume2, "name")}"` : `the ConfigMap "${name2.value}"`;
   return fault(
     get(item, "key") ?? subPath ?? mountPath,
@@ -55734,9 +55750,9 @@ function volumeSourceOf(source, maps) {
   const map2 = name2 && maps.find(name2.value);
   return name2 && map2 && { name: name2, data: getFields(map2.body(), "data"), items: getItems(source, "items") };
 }
-function isShown(share, maps) {
-  const map2 = maps.find(share.name.value);
-  const names2 = [...pathsOf(share), ...share.items.map((item) => getString(item, "key"))];
+function isShown(part, maps) {
+  const map2 = maps.find(part.name.value);
+  const names2 = [...pathsOf(part), ...part.items.map((item) => getString(item, "key"))];
   return map2 !== void 0 && !isPatch(map2) && !get(map2.body(), "binaryData") && !names2.some(hasPlaceholder);
 }
 function absentMap(name2, maps) {
@@ -55853,7 +55869,8 @@ function* socketFaults({ container: container2, pod, name: name2, hasStockImage,
   const mount2 = mountOver(container2, folder);
   const volume2 = mount2 && volumeOf(pod, mount2);
   const source = ["configMap", "secret", "projected"].map((kind) => get(volume2, kind)).find(Boolean);
-  const readOnly = source ? keyOf(source) : isTrue(mount2, "readOnly") ? get(mount2, "readOnly") : void 0;
+  const readOnlyFlag = isTrue(mount2, "readOnly") ? get(mount2, "readOnly") : void 0;
+  const readOnly = source ? keyOf(source) : readOnlyFlag;
   const mayBeMoved = isWrapped || get(container2, "envFrom") !== void 0;
   const hasItElsewhere = getItems(container2, "volumeMounts").some(
     (one) => one !== mount2 && getString(one, "name") === shared
@@ -55900,9 +55917,11 @@ var isOperatorResource = (id2) => id2.kind === "ArgoCD" && groupOf(id2) === "arg
 function discoverInstalls(groups) {
   const shared = groups.flat().filter(({ id: id2 }) => id2.kind === "ConfigMap" || isSetController(id2));
   const cores = groups.flatMap(coresOf);
-  const strays = groups.filter((group) => !group.some(isServer)).flatMap(settingsIn);
-  const installs = cores.flatMap((core2) => variantsOf(core2, strays).map((data) => installOf(core2, data, shared)));
-  const bare = strays.filter(({ namespace: namespace2 }) => !cores.some((core2) => mayShare(core2.namespace, namespace2))).map(
+  const looseSettings = groups.filter((group) => !group.some(isServer)).flatMap(settingsIn);
+  const installs = cores.flatMap(
+    (core2) => variantsOf(core2, looseSettings).map((data) => installOf(core2, data, shared))
+  );
+  const bare = looseSettings.filter(({ namespace: namespace2 }) => !cores.some((core2) => mayBeSameNamespace(core2.namespace, namespace2))).map(
     ({ data, group, namespace: namespace2 }) => installOf({ server: void 0, group, namespace: namespace2, isPatch: false }, data, shared)
   );
   return [...installs, ...bare];
@@ -55933,14 +55952,14 @@ function settingsIn(group) {
     return isUpstream && !isTouched ? [] : [{ data, group, namespace: namespaceOf(object) }];
   });
 }
-function variantsOf(core2, strays) {
+function variantsOf(core2, looseSettings) {
   if (core2.operatorSettings) return [core2.operatorSettings];
-  const all2 = [...settingsIn(core2.group), ...strays].filter(({ namespace: namespace2 }) => mayShare(core2.namespace, namespace2)).map(({ data }) => data);
+  const all2 = [...settingsIn(core2.group), ...looseSettings].filter(({ namespace: namespace2 }) => mayBeSameNamespace(core2.namespace, namespace2)).map(({ data }) => data);
   const filled = all2.filter((data) => data.kind !== "map" || data.fields.size > 0);
   return filled.length > 0 ? filled : [all2[0]];
 }
 function setControllersOf({ group, namespace: namespace2 }, all2) {
-  const isController = (object) => isSetController(object.id) && mayShare(namespace2, namespaceOf(object));
+  const isController = (object) => isSetController(object.id) && mayBeSameNamespace(namespace2, namespaceOf(object));
   const own2 = group.filter(isController);
   return (own2.length > 0 ? own2 : all2.filter(isController)).flatMap(({ body }) => getItems(body(), ...CONTAINERS));
 }
@@ -55986,11 +56005,11 @@ function overridden(install, { config, argocdVersion }) {
 var isServedBy = (installs, { namespace: namespace2 }) => installs.some((install) => watches(install, getRaw(namespace2)));
 function findInstalls(producers, overrides) {
   const groups = groupBy(producers, ({ input: input2 }) => input2.kind === "file" ? dirName(input2.file.path) : input2);
-  const shown3 = discoverInstalls([...groups.values()].map((group) => group.flatMap(({ argoObjects }) => argoObjects)));
+  const shown2 = discoverInstalls([...groups.values()].map((group) => group.flatMap(({ argoObjects }) => argoObjects)));
   const appsWithNamespace = producers.flatMap(({ apps }) => apps).filter(({ namespace: namespace2 }) => getRaw(namespace2) !== "");
-  const served = appsWithNamespace.filter((app) => isServedBy(shown3, app));
-  const serveMostApps = shown3.length > 0 && served.length * 2 >= appsWithNamespace.length;
-  const installs = serveMostApps ? shown3 : [...shown3, UNSEEN];
+  const served = appsWithNamespace.filter((app) => isServedBy(shown2, app));
+  const serveMostApps = shown2.length > 0 && served.length * 2 >= appsWithNamespace.length;
+  const installs = serveMostApps ? shown2 : [...shown2, UNSEEN];
   return installs.map((install) => overridden(install, overrides));
 }
 function installsByApp(installs, overrides) {
@@ -56044,13 +56063,13 @@ async function unsuppliedImports(tree, folder) {
 // src/jsonnet/import-fault.ts
 var isImportFault = (fault) => "tried" in fault;
 var MOST_SHOWN = 4;
-function importFault({ at: at2, path: path2, target: target2 }, tree, doubt) {
+function importFault({ at: at2, path: path2, target: target2 }, tree, whyUncertain2) {
   const { tried = [], leavesTree = false, isFolder = false } = target2.kind === "missing" ? target2 : {};
   let problem = "is not found";
   if (leavesTree) problem = "is not in the repository";
   if (isFolder) problem = "is a folder";
-  const caveat = leavesTree && !isFolder ? "the repo-server may have such a file" : doubt;
-  const shown3 = tried.slice(0, MOST_SHOWN).map((one) => `"${one}"`);
+  const caveat = leavesTree && !isFolder ? "the repo-server may have such a file" : whyUncertain2;
+  const shown2 = tried.slice(0, MOST_SHOWN).map((one) => `"${one}"`);
   return {
     kind: "unmatched",
     at: at2,
@@ -56058,7 +56077,7 @@ function importFault({ at: at2, path: path2, target: target2 }, tree, doubt) {
     written: path2.value,
     tried,
     message: `the import "${path2.value}" ${problem}${caveat ? ` (${caveat})` : ""}`,
-    help: shown3.length > 0 ? `It is looked for at ${shown3.join(", ")}.` : "Commit the file, and import it from there.",
+    help: shown2.length > 0 ? `It is looked for at ${shown2.join(", ")}.` : "Commit the file, and import it from there.",
     isUncertain: caveat !== void 0
   };
 }
@@ -56098,7 +56117,8 @@ function substitute(text, source, appName = source.app.name) {
   const result2 = text.replace(/\$(?:\{(\w+)\}|(\w+)|\$)/g, (whole, braced, bare) => {
     const name2 = braced ?? bare ?? "";
     const node = name2.startsWith("ARGOCD_APP_") ? variables[name2.slice("ARGOCD_APP_".length)] : void 0;
-    if (node ? !isText(node) || node.assumption : /^[A-Z]/.test(name2) || braced) isKnown2 = false;
+    const mayBePlaceholder = /^[A-Z]/.test(name2) || braced !== void 0;
+    if (node ? !isText(node) || node.assumption : mayBePlaceholder) isKnown2 = false;
     return whole === "$$" ? "$" : getRaw(node);
   });
   return isKnown2 ? result2 : void 0;
@@ -56222,12 +56242,12 @@ function jsonnetSettingsOf(source, tree) {
   const settings = get(source.tooling.settings, "directory", "jsonnet");
   const libs = getItems(settings, "libs");
   const items = Object.values(LISTS).flatMap((key) => getItems(settings, key));
-  const frame2 = [
+  const mustBeKnown = [
     ...["libs", ...Object.values(LISTS)].map((key) => get(settings, key)),
     ...libs,
     ...items.flatMap((item) => [get(item, "name"), get(item, "code")])
   ];
-  const why = frame2.map((node) => whyUnknown(unlessPlaceholder(node))).find(Boolean);
+  const why = mustBeKnown.map((node) => whyUnknown(unlessPlaceholder(node))).find(Boolean);
   if (why) return why;
   if (libs.length > 0 && source.revision.kind === "found" && source.revision.tree !== tree)
     return LIBS_ACROSS_SUBMODULE;
@@ -56362,7 +56382,8 @@ function formatScalar(value) {
   return typeof value === "number" ? formatFloat(value) : String(integerOf(value) ?? value);
 }
 function formatFloat(value) {
-  if (!Number.isFinite(value)) return Number.isNaN(value) ? "NaN" : value > 0 ? "+Inf" : "-Inf";
+  if (Number.isNaN(value)) return "NaN";
+  if (!Number.isFinite(value)) return value > 0 ? "+Inf" : "-Inf";
   if (Object.is(value, -0)) return "-0";
   const size3 = Math.abs(value);
   return size3 === 0 || size3 >= 1e-4 && size3 < 1e6 ? String(value) : value.toExponential().replace(/(?<=e.)\d$/, "0$&");
@@ -56687,7 +56708,7 @@ function printable(values) {
 }
 function lengthOf(value) {
   checkKnown(value);
-  if (typeof value === "string") return BigInt(isAscii2(value) ? value.length : Buffer.byteLength(value));
+  if (typeof value === "string") return BigInt(isAscii(value) ? value.length : Buffer.byteLength(value));
   if (Array.isArray(value)) return BigInt(value.length);
   if (value instanceof Map) return BigInt(value.size);
   throw new Failure(value === null ? "len of nil pointer" : `len of type ${typeName(value)}`);
@@ -56782,7 +56803,7 @@ var TEXT = {
   normalize: mapText(sanitizeName),
   slugify: variadic([], "any", slugifyArguments),
   lower: mapText(toLower),
-  upper: mapText((text) => isAscii2(text) ? text.toUpperCase() : text.replace(/./gsu, upperChar)),
+  upper: mapText((text) => isAscii(text) ? text.toUpperCase() : text.replace(/./gsu, upperChar)),
   title: mapAscii("title", (text) => text.replace(/\b[a-z]/g, upperChar)),
   untitle: mapAscii("untitle", (text) => text.replace(/(?<!\S)[A-Z]/g, toLower)),
   nospace: mapAscii("nospace", (text) => text.replace(/\s/g, "")),
@@ -56843,7 +56864,7 @@ function mapText(map2) {
 }
 function mapAscii(name2, map2) {
   return mapText((text) => {
-    if (!isAscii2(text)) throw notEvaluated(`"${name2}" on text that is not ASCII`);
+    if (!isAscii(text)) throw notEvaluated(`"${name2}" on text that is not ASCII`);
     return map2(text);
   });
 }
@@ -56874,7 +56895,7 @@ function wrongType(value, wanted) {
   );
 }
 function truncate(count, text) {
-  if (isAscii2(text)) return count < 0 ? text.slice(count) : text.slice(0, count);
+  if (isAscii(text)) return count < 0 ? text.slice(count) : text.slice(0, count);
   const bytes = Buffer.from(text);
   return decodeUtf8(count < 0 ? bytes.subarray(count) : bytes.subarray(0, count));
 }
@@ -57188,11 +57209,8 @@ var ENCODING2 = {
 function hash(algorithm) {
   return define(["string"], (text) => createHash4(algorithm).update(text).digest("hex"));
 }
-function escapeUnit(char) {
-  return `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
-}
 function escapeHtml(json2) {
-  return json2.replace(/[<>&]/g, escapeUnit);
+  return json2.replace(/[<>&]/g, unicodeEscape);
 }
 function toJson(value, margin = "") {
   const inner = margin && `${margin}  `;
@@ -57201,20 +57219,15 @@ function toJson(value, margin = "") {
     return items.length === 0 ? open2 + close : open2 + inner + items.join(`,${inner}`) + margin + close;
   };
   if (value === null || value === NIL_LIST) return "null";
-  if (typeof value === "string") return JSON.stringify(value).replace(/[\u2028\u2029]/g, escapeUnit);
+  if (typeof value === "string") return JSON.stringify(value).replace(/[\u2028\u2029]/g, unicodeEscape);
   if (typeof value === "number" && value !== 0) return JSON.stringify(value);
-  if (Array.isArray(value))
-    return wrap(
-      "[",
-      value.map((item) => toJson(item, inner)),
-      "]"
-    );
+  if (Array.isArray(value)) {
+    const items = value.map((item) => toJson(item, inner));
+    return wrap("[", items, "]");
+  }
   if (!(value instanceof Map)) return formatValue(value);
-  return wrap(
-    "{",
-    sortedEntries(value).map(([key, item]) => `${toJson(key)}:${margin && " "}${toJson(item, inner)}`),
-    "}"
-  );
+  const fields2 = sortedEntries(value).map(([key, item]) => `${toJson(key)}:${margin && " "}${toJson(item, inner)}`);
+  return wrap("{", fields2, "}");
 }
 function fromJson(text) {
   let data;
@@ -57502,7 +57515,7 @@ function split2(source, text, count, budget) {
 }
 
 // src/golang/template/functions/index.ts
-var WITH_MUST_TWIN = `append push prepend first rest last initial reverse uniq without has slice compact deepCopy merge
+var WITH_MUST_VARIANT = `append push prepend first rest last initial reverse uniq without has slice compact deepCopy merge
   mergeOverwrite toJson toPrettyJson toRawJson regexFind regexFindAll regexReplaceAll regexReplaceAllLiteral regexSplit`;
 var NOT_EVALUATED = `call js hello ago date date_in_zone date_modify dateInZone dateModify duration durationRound htmlDate
   htmlDateInZone must_date_modify mustDateModify mustToDate now toDate unixEpoch abbrevboth initials randAlphaNum
@@ -57510,16 +57523,15 @@ var NOT_EVALUATED = `call js hello ago date date_in_zone date_modify dateInZone 
   divf mulf maxf minf round b32enc b32dec chunk mustChunk bcrypt htpasswd genPrivateKey derivePassword buildCustomCert
   genCA genCAWithKey genSelfSignedCert genSelfSignedCertWithKey genSignedCert genSignedCertWithKey encryptAES
   decryptAES uuidv4 semver urlParse urlJoin`;
-var functions;
+var functions = lazy(listFunctions);
 function findFunction(name2) {
-  functions ??= listFunctions();
-  return functions.get(name2);
+  return functions().get(name2);
 }
 function listFunctions() {
   const all2 = new Map(
     [BUILTINS, TEXT, NUMBERS, LISTS2, DICTS, LOGIC, REGEX, ENCODING2].flatMap((group) => Object.entries(group))
   );
-  for (const name2 of WITH_MUST_TWIN.split(/\s+/)) {
+  for (const name2 of WITH_MUST_VARIANT.split(/\s+/)) {
     all2.set(`must${name2.charAt(0).toUpperCase()}${name2.slice(1)}`, all2.get(name2));
   }
   for (const name2 of NOT_EVALUATED.split(/\s+/)) {
@@ -57985,8 +57997,9 @@ var CONSTANTS = /* @__PURE__ */ new Map([
   ["nil", null]
 ]);
 function unexpected({ kind, text, offset }, context3) {
-  const shown3 = KEYWORDS.has(text) ? `<${text}>` : text.length > 10 ? `${quote(text.slice(0, 10))}...` : quote(text);
-  return new Failure(`unexpected ${kind === "eof" ? "EOF" : shown3} in ${context3}`, offset);
+  const quoted = text.length > 10 ? `${quote(text.slice(0, 10))}...` : quote(text);
+  const shown2 = KEYWORDS.has(text) ? `<${text}>` : quoted;
+  return new Failure(`unexpected ${kind === "eof" ? "EOF" : shown2} in ${context3}`, offset);
 }
 var PipelineParser = class {
   constructor(tokens) {
@@ -58330,9 +58343,9 @@ function traceRendered(root, { template, data, assumption }) {
     const literals = matching2.filter(({ parts }) => parts.length === 1);
     const pool = literals.length > 0 ? literals : matching2;
     const line = isTop ? pool.findLast(({ start }) => start <= cursor) ?? pool[0] : next(pool, true);
-    const isWhole3 = !line || line.parts.length > 1 && line.parts.join("") === "";
+    const isWhole2 = !line || line.parts.length > 1 && line.parts.join("") === "";
     const hint = line ? template.file.text.slice(line.start, line.end) : "";
-    const isPrinted3 = isWhole3 && node.text !== "";
+    const isPrinted3 = isWhole2 && node.text !== "";
     const datum = isPrinted3 ? findDatum(data, `=${node.text}`, key, hint, owner) : void 0;
     const isDefault = isPrinted3 && hint.includes(`default "${node.text}"`);
     const inherited = datum?.kind === "scalar" ? datum.assumption : void 0;
@@ -58778,13 +58791,13 @@ function unwrap(object) {
     const paths = getItems(spec, "references").filter((reference3) => get(reference3, "patchesFrom")).flatMap(
       (reference3) => getText(reference3, "toFieldPath") ?? getText(reference3, "patchesFrom", "fieldPath") ?? []
     );
-    return [{ ...objectOf(paths.reduce(hide, inner)), isPartial: object.isPartial }];
+    return [{ ...objectOf(paths.reduce(markUnknown2, inner)), isPartial: object.isPartial }];
   }
   const owners = [spec, ...getItems(spec, "pipeline").map((step) => get(step, "input"))];
   return owners.flatMap(
     (owner) => getItems(owner, "resources").flatMap((resource) => {
       const base = get(resource, "base");
-      const patched = base && patchesOf(resource, owner).flatMap(targetOf).reduce(hide, base);
+      const patched = base && patchesOf(resource, owner).flatMap(targetOf).reduce(markUnknown2, base);
       return patched ? unwrap({ ...objectOf(patched), isPartial: true }) : [];
     })
   );
@@ -58801,7 +58814,7 @@ function targetOf(patch2) {
   const path2 = getText(patch2, "toFieldPath") ?? getText(patch2, "fromFieldPath");
   return path2 && !/^(Combine)?To/.test(getString(patch2, "type")) ? [path2] : [];
 }
-function hide(object, path2) {
+function markUnknown2(object, path2) {
   const steps = splitFieldPath(path2.value.replace(/(?<!\.)\[/g, ".[").replace(/["']/g, ""));
   const open2 = steps.findIndex(
     (step, index2) => step === "*" || /^\d+$/.test(step) && !readField(object, steps.slice(0, index2 + 1))
@@ -59031,7 +59044,7 @@ async function releaseOfSource(source) {
   if (unreadable2) return unreadable2;
   const inlineText = get(helm, "values");
   const inlineDocuments = isText(inlineText) ? parseEmbedded(inlineText).documents : [];
-  const inline2 = inlineDocuments.find(({ shape, problem }) => problem || shape !== "empty");
+  const inline2 = inlineDocuments.find(hasContent);
   const inlineValues = get(helm, "valuesObject") ?? inline2?.node();
   const isInlineUsable = get(helm, "valuesObject") ? inlineValues?.kind === "map" : !inline2 || inline2.shape === "map";
   if (!isInlineUsable || files.some(isUnusable)) return VALUES_UNREAD;
@@ -59060,9 +59073,7 @@ function withoutRepeats(read) {
   const named = new Set(read.filter((one) => !isPattern2(one)).flatMap(({ files }) => files));
   return read.flatMap((one) => isPattern2(one) ? one.files.filter((file) => !named.has(file)) : one.files);
 }
-var lastOfEachName = (parameters) => [
-  ...new Map(parameters.map((parameter) => [`${parameter.flag} ${parameter.name}`, parameter])).values()
-];
+var lastOfEachName = (parameters) => uniqueBy(parameters, ({ flag, name: name2 }) => `${flag} ${name2}`);
 async function readValueFiles({ valueFiles }) {
   const entries = valueFiles.filter(
     ({ outcome }) => !(outcome.kind === "in-registry" && outcome.path === "values.yaml")
@@ -60017,53 +60028,6 @@ async function findPrivateBases({ side, isOffline }, uses, pluginUses) {
   return new Set(urls.filter((_3, index2) => !answers[index2]));
 }
 
-// src/yaml/document.ts
-var whyUnparsed = (problem) => problem?.kind === "limit" ? { reason: "limit", message: problem.message } : "fault";
-var syntaxFaults = (problem, help) => problem?.kind === "syntax" ? [{ kind: "syntax", at: problem.at, message: `not valid YAML: ${problem.message}`, help }] : [];
-
-// src/kustomize/transform/sort-order.ts
-var FIRST = "Namespace ResourceQuota StorageClass CustomResourceDefinition ServiceAccount PodSecurityPolicy Role ClusterRole RoleBinding ClusterRoleBinding ConfigMap Secret Endpoints Service LimitRange PriorityClass PersistentVolume PersistentVolumeClaim Deployment StatefulSet CronJob PodDisruptionBudget";
-var LAST = "MutatingWebhookConfiguration ValidatingWebhookConfiguration";
-var ranksOf = (first, last) => new Map([
-  ...first.map((kind, index2) => [kind, index2 - first.length]),
-  ...last.map((kind, index2) => [kind, index2 + 1])
-]);
-var DEFAULT_RANKS = ranksOf(FIRST.split(" "), LAST.split(" "));
-var compareTexts = (a2, b4) => Number(a2 > b4) - Number(a2 < b4);
-var sortText = ({ group, version, kind }) => `${group || "~G"}_${version || "~V"}_${kind || "~K"}`;
-var compareGvks = (a2, b4) => (DEFAULT_RANKS.get(a2.kind) ?? 0) - (DEFAULT_RANKS.get(b4.kind) ?? 0) || compareTexts(sortText(a2), sortText(b4));
-function applySortOrder(step, options) {
-  const { into, fail } = step;
-  const order = options ? getString(options, "order") : "legacy";
-  const legacy = get(options, "legacySortOptions");
-  if (options && order !== "legacy" && order !== "fifo") {
-    const help = "Kustomize would report: the field 'sortOptions.order' must be one of [fifo, legacy]";
-    fail({ kind: "invalid", at: get(options, "order") ?? options, message: "the order must be fifo or legacy", help });
-  } else if (order === "fifo" && legacy) {
-    const help = "Remove it. Kustomize would report: is set but the selected sort order is 'fifo', not 'legacy'";
-    fail({ kind: "invalid", at: legacy, message: 'legacySortOptions needs "order: legacy"', help });
-  }
-  if (order !== "legacy") return;
-  const kindsIn2 = (key) => getTexts(legacy, key).map(({ value }) => value);
-  into.resources = sorted(
-    into.resources,
-    legacy ? ranksOf(kindsIn2("orderFirst"), kindsIn2("orderLast")) : DEFAULT_RANKS
-  );
-}
-function sorted(resources, ranks) {
-  const keyed2 = resources.map((resource) => {
-    const { kind, namespace: namespace2, name: name2 } = resource.id;
-    const isNamespace = kind === "Namespace";
-    const type2 = sortText(gvkOf(resource.id));
-    return { resource, rank: ranks.get(kind) ?? 0, isNamespace, type: type2, name: `${namespace2 || "~X"}|${name2}` };
-  });
-  keyed2.sort((a2, b4) => {
-    const isReversed = a2.isNamespace && b4.isNamespace && (a2.type.startsWith("~G") || b4.type.startsWith("~G"));
-    return a2.rank - b4.rank || compareTexts(a2.type, b4.type) * (isReversed ? -1 : 1) || compareTexts(a2.name, b4.name);
-  });
-  return keyed2.map(({ resource }) => resource);
-}
-
 // src/kustomize/app-overlay.ts
 function withAppOverlay(kustomization, appOverlay) {
   const { file } = kustomization;
@@ -60104,7 +60068,7 @@ function setByName(old, added, combine2) {
   const byName2 = new Map(old.toReversed().map((entry) => [nameOf3(entry), entry]));
   const written = new Map(byName2);
   for (const entry of getItems(added)) byName2.set(nameOf3(entry), combine2(entry, written.get(nameOf3(entry))));
-  const entries = [...byName2.values()].sort((a2, b4) => compareTexts(nameOf3(a2), nameOf3(b4)));
+  const entries = [...byName2.values()].sort((a2, b4) => compareText(nameOf3(a2), nameOf3(b4)));
   return newSequence(added, entries);
 }
 function keepStarred(entry, old) {
@@ -60195,7 +60159,7 @@ function checkIds(step) {
 }
 
 // src/kustomize/transform/build-metadata.ts
-import { posix as posix2 } from "node:path";
+import { posix as posix3 } from "node:path";
 var ORIGIN = "config.kubernetes.io/origin";
 var TRANSFORMATIONS = "alpha.config.kubernetes.io/transformations";
 var optionOf = ({ file }, name2) => getTexts(file?.node, "buildMetadata").find(({ value }) => value === name2);
@@ -60204,7 +60168,7 @@ function originOf({ file }) {
   return at2 && { at: at2, path: "" };
 }
 function originBelow(origin, { path: path2, remote }) {
-  return origin && { at: origin.at, path: remote || origin.path === void 0 ? void 0 : posix2.join(origin.path, path2) };
+  return origin && { at: origin.at, path: remote || origin.path === void 0 ? void 0 : posix3.join(origin.path, path2) };
 }
 function withMetadata(resource, field, key, value) {
   const content = resource.content();
@@ -60225,7 +60189,7 @@ function withPluginOrigin(step, resource, kind, config) {
   const { origin, kustomization } = step;
   if (!origin) return resource;
   const isInKustomization = origin.path !== void 0 && !get(config, "metadata", "name");
-  const file = posix2.join(origin.path ?? "", baseName(kustomization.paths[0] ?? ""));
+  const file = posix3.join(origin.path ?? "", baseName(kustomization.paths[0] ?? ""));
   const text = `configuredIn: ${file}
 configuredBy:
   apiVersion: builtin
@@ -60264,8 +60228,8 @@ function withStringPairs(body, field, dropped) {
   const pairs2 = getFields(metadata).get(field);
   if (body.kind !== "map" || metadata?.kind !== "map" || !pairs2 || pairs2.kind === "unknown") return body;
   const kept = [...getFields(pairs2)].filter(([key]) => !dropped?.(key));
-  const isWhole3 = kept.length === getFields(pairs2).size;
-  const strings = kept.length > 0 ? asStrings(isWhole3 ? pairs2 : newMapping(pairs2, new Map(kept))) : void 0;
+  const isWhole2 = kept.length === getFields(pairs2).size;
+  const strings = kept.length > 0 ? asStrings(isWhole2 ? pairs2 : newMapping(pairs2, new Map(kept))) : void 0;
   return strings === pairs2 ? body : withField(body, "metadata", withField(metadata, field, strings));
 }
 var INTERNAL = /^(internal\.)?config\.kubernetes\.io\/(path|index)$|^config\.k8s\.io\/id$|^internal\.config\.kubernetes\.io\/(id|seqindent|annotations-migration-resource-id|previous(Kinds|Names|Namespaces)|prefixes|suffixes|allow(Name|Kind)Change|refBy|generatorBehavior|needsHashSuffix|helm-generated)$/;
@@ -60280,11 +60244,10 @@ import { createHash as createHash6 } from "node:crypto";
 
 // src/golang/marshal-json.ts
 var HTML_UNSAFE = /[<>&\u2028\u2029]/g;
-var escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 function marshalJson(data, indent2 = "", margin = "") {
-  if (typeof data !== "object" || data === null) return JSON.stringify(data).replace(HTML_UNSAFE, escaped);
+  if (typeof data !== "object" || data === null) return JSON.stringify(data).replace(HTML_UNSAFE, unicodeEscape);
   const inner = margin + indent2;
-  const parts = Array.isArray(data) ? data.map((item) => marshalJson(item, indent2, inner)) : Object.entries(data).sort(([a2], [b4]) => Buffer.compare(Buffer.from(a2), Buffer.from(b4))).map(([key, value]) => `${marshalJson(key)}:${indent2 && " "}${marshalJson(value, indent2, inner)}`);
+  const parts = Array.isArray(data) ? data.map((item) => marshalJson(item, indent2, inner)) : Object.entries(data).sort(([a2], [b4]) => compareBytes(a2, b4)).map(([key, value]) => `${marshalJson(key)}:${indent2 && " "}${marshalJson(value, indent2, inner)}`);
   const text = indent2 && parts.length > 0 ? `
 ${inner}${parts.join(`,
 ${inner}`)}
@@ -60320,6 +60283,48 @@ function addHashes({ into }) {
     const hash2 = isModelled ? hashOf3(content) : unknownValue(into, content, unmodelled(`the hash of a ${kind}`));
     return rename2(storePreviousId(resource), "name", typeof hash2 === "string" ? `${name2}-${hash2}` : hash2);
   });
+}
+
+// src/kustomize/transform/sort-order.ts
+var FIRST = "Namespace ResourceQuota StorageClass CustomResourceDefinition ServiceAccount PodSecurityPolicy Role ClusterRole RoleBinding ClusterRoleBinding ConfigMap Secret Endpoints Service LimitRange PriorityClass PersistentVolume PersistentVolumeClaim Deployment StatefulSet CronJob PodDisruptionBudget";
+var LAST = "MutatingWebhookConfiguration ValidatingWebhookConfiguration";
+var ranksOf = (first, last) => new Map([
+  ...first.map((kind, index2) => [kind, index2 - first.length]),
+  ...last.map((kind, index2) => [kind, index2 + 1])
+]);
+var DEFAULT_RANKS = ranksOf(FIRST.split(" "), LAST.split(" "));
+var sortText = ({ group, version, kind }) => `${group || "~G"}_${version || "~V"}_${kind || "~K"}`;
+var compareGvks = (a2, b4) => (DEFAULT_RANKS.get(a2.kind) ?? 0) - (DEFAULT_RANKS.get(b4.kind) ?? 0) || compareText(sortText(a2), sortText(b4));
+function applySortOrder(step, options) {
+  const { into, fail } = step;
+  const order = options ? getString(options, "order") : "legacy";
+  const legacy = get(options, "legacySortOptions");
+  if (options && order !== "legacy" && order !== "fifo") {
+    const help = "Kustomize would report: the field 'sortOptions.order' must be one of [fifo, legacy]";
+    fail({ kind: "invalid", at: get(options, "order") ?? options, message: "the order must be fifo or legacy", help });
+  } else if (order === "fifo" && legacy) {
+    const help = "Remove it. Kustomize would report: is set but the selected sort order is 'fifo', not 'legacy'";
+    fail({ kind: "invalid", at: legacy, message: 'legacySortOptions needs "order: legacy"', help });
+  }
+  if (order !== "legacy") return;
+  const kindsIn2 = (key) => getTexts(legacy, key).map(({ value }) => value);
+  into.resources = sorted(
+    into.resources,
+    legacy ? ranksOf(kindsIn2("orderFirst"), kindsIn2("orderLast")) : DEFAULT_RANKS
+  );
+}
+function sorted(resources, ranks) {
+  const keyed2 = resources.map((resource) => {
+    const { kind, namespace: namespace2, name: name2 } = resource.id;
+    const isNamespace = kind === "Namespace";
+    const type2 = sortText(gvkOf(resource.id));
+    return { resource, rank: ranks.get(kind) ?? 0, isNamespace, type: type2, name: `${namespace2 || "~X"}|${name2}` };
+  });
+  keyed2.sort((a2, b4) => {
+    const isReversed = a2.isNamespace && b4.isNamespace && (a2.type.startsWith("~G") || b4.type.startsWith("~G"));
+    return a2.rank - b4.rank || compareText(a2.type, b4.type) * (isReversed ? -1 : 1) || compareText(a2.name, b4.name);
+  });
+  return keyed2.map(({ resource }) => resource);
 }
 
 // src/kustomize/transform/name-references.ts
@@ -61144,7 +61149,7 @@ function applyConfigurations(step, kustomization) {
 }
 function firstNodeAt(step, path2) {
   const yaml2 = yamlOf(step.entryAt(path2));
-  const first = yaml2?.documents.find(({ shape, problem }) => problem || shape !== "empty");
+  const first = yaml2?.documents.find(hasContent);
   if (yaml2 && !first?.problem) return first?.node();
   addValueGap(step.into, path2, unmodelled(`the field specs in "${path2.value}" cannot be read`));
   step.into.config = { ...step.into.config, isPartial: true };
@@ -61504,7 +61509,7 @@ function setSubjects(body, movesAll, set3) {
 var UNPARSABLE = "Kustomize would report: unable to parse SM or JSON patch";
 var rejected = (message2, help) => ({ fault: { message: message2, help } });
 function readPatch(yaml2, format, hasTarget, inline2) {
-  const first = yaml2.documents.find(({ shape, problem: problem2 }) => problem2 || shape !== "empty");
+  const first = yaml2.documents.find(hasContent);
   const text = inline2?.trim() ?? yaml2.file.text;
   const mustBeJson = text.startsWith("[");
   if (first?.shape === "list") {
@@ -62173,7 +62178,7 @@ function applyReplacements(step, items) {
 }
 function replacementsIn(step, path2) {
   const yaml2 = yamlOf(step.entryAt(path2));
-  const first = yaml2?.documents.find(({ shape, problem }) => problem || shape !== "empty");
+  const first = yaml2?.documents.find(hasContent);
   const node = first?.node();
   if (yaml2 && !first)
     step.fail({
@@ -63039,8 +63044,8 @@ function working(spelling, major) {
   if (spelling.startsWith("./") || looksLikeFileUrl(spelling, meant2)) return spelling;
   if (!meant2) return void 0;
   const { cloneUrl, path: path2 } = meant2;
-  const marked = cloneUrl.includes("/_git/") || cloneUrl.endsWith(".git") ? cloneUrl : `${cloneUrl}.git`;
-  const candidates3 = major === 5 ? [spelling] : [spelling, `${marked}/${path2}${queryOf(spelling)}`];
+  const marked2 = cloneUrl.includes("/_git/") || cloneUrl.endsWith(".git") ? cloneUrl : `${cloneUrl}.git`;
+  const candidates3 = major === 5 ? [spelling] : [spelling, `${marked2}/${path2}${queryOf(spelling)}`];
   return candidates3.find((candidate) => {
     const read = parseGitBase(candidate, major);
     return read && readAlike(read, meant2) && slipIn2(candidate, read)?.certainty !== "certain";
@@ -63536,10 +63541,8 @@ function frameAt(location2, { modules }) {
   const module = modules[Number(index2)];
   if (!module) return void 0;
   const linesAbove = module.file.text.split("\n", Number(lineNumber) - 1);
-  const line = lineAround(
-    module.file,
-    linesAbove.reduce((offset, { length }) => offset + length + 1, 0)
-  );
+  const lineStart = linesAbove.reduce((offset, { length }) => offset + length + 1, 0);
+  const line = lineAround(module.file, lineStart);
   return { module, at: module.writtenAt ?? line, line: textOf(line) };
 }
 function stubFailure(message2, { modules, variables }) {
@@ -63649,8 +63652,8 @@ var statementsInCode = memoize((file) => {
     const isKey = token.kind !== "symbol" && mark?.kind === "symbol" && mark.value.startsWith(":");
     if (isKey && value) {
       const key = { file, keyStart: token.start, keyEnd: token.end };
-      const isWhole3 = isLiteral2(value) && (isSymbol(after, ",") || isSymbol(after, "}"));
-      if (isWhole3) add(ofField(token.value, value.value), { ...key, start: value.start, end: value.end });
+      const isWhole2 = isLiteral2(value) && (isSymbol(after, ",") || isSymbol(after, "}"));
+      if (isWhole2) add(ofField(token.value, value.value), { ...key, start: value.start, end: value.end });
       else add(ofKey(token.value), { ...key, start: token.start, end: mark.end });
     } else if (isString(token) && !importPaths.has(token)) {
       add(ofString(token.value), { file, start: token.start, end: token.end });
@@ -63693,16 +63696,15 @@ var JsonnetTracer = class {
   nodeOf(value, key, parent) {
     if (typeof value !== "object" || value === null) return this.scalarOf(value, key, parent);
     const at2 = (key ? this.find(ofKey(key), parent) : void 0) ?? parent;
-    if (Array.isArray(value))
-      return newSequence(
-        at2,
-        value.map((item) => this.nodeOf(item, "", at2))
-      );
+    if (Array.isArray(value)) {
+      const items = value.map((item) => this.nodeOf(item, "", at2));
+      return newSequence(at2, items);
+    }
     return newMapping(at2, new Map(Object.entries(value).map(([name2, one]) => [name2, this.nodeOf(one, name2, at2)])));
   }
   scalarOf(value, key, parent) {
-    const isTelling = typeof value === "string" && value !== "";
-    const at2 = this.find(ofField(key, value), parent) ?? (isTelling ? this.elsewhere(value, parent) : void 0) ?? this.find(ofKey(key), parent) ?? parent;
+    const isSearchable = typeof value === "string" && value !== "";
+    const at2 = this.find(ofField(key, value), parent) ?? (isSearchable ? this.elsewhere(value, parent) : void 0) ?? this.find(ofKey(key), parent) ?? parent;
     return { ...newScalar(at2, value), assumption: this.assumption };
   }
   /** A string that reaches its field through a variable or an argument. It may feed others too, so it is not fixed. */
@@ -63917,8 +63919,8 @@ function isFragment({ id: id2, body }, tree, path2) {
   const required4 = id2.kind === "Application" ? ["project", "destination"] : ["generators", "template"];
   const present3 = required4.filter((key) => get(spec, key));
   if (present3.length === 0) return true;
-  const isWhole3 = present3.length === required4.length && (id2.kind === "ApplicationSet" || hasWholeSources(spec));
-  return !isWhole3 && isBelowKustomization(tree, path2);
+  const isWhole2 = present3.length === required4.length && (id2.kind === "ApplicationSet" || hasWholeSources(spec));
+  return !isWhole2 && isBelowKustomization(tree, path2);
 }
 function hasWholeSources(spec) {
   const sources2 = sourceSpecsOf(spec, sourceKeysOf(spec)[0]);
@@ -63980,8 +63982,9 @@ function flatten(value, prefix = "", into = /* @__PURE__ */ new Map()) {
   return into;
 }
 function getParameter({ params, open: open2 }, key) {
+  if (params.has(key)) return params.get(key);
   const mayHave = open2 && key.startsWith(open2.prefix) && /^[\w-][\w./[\]-]*$/.test(key);
-  return params.has(key) ? params.get(key) : mayHave ? new Opaque(open2.why) : void 0;
+  return mayHave ? new Opaque(open2.why) : void 0;
 }
 function dataOf({ params, open: open2 }) {
   if (open2?.prefix !== "") return params;
@@ -64025,8 +64028,8 @@ function parametersHelp(row, wanted, sigil) {
   const keys2 = [...flatten(row.params).keys()];
   if (keys2.length === 0) return "The row has no parameters.";
   const guess = nearest(wanted, keys2);
-  const shown3 = keys2.slice(0, MOST_KEYS_SHOWN).join(", ") + (keys2.length > MOST_KEYS_SHOWN ? ", ..." : "");
-  return `${didYouMean(guess && sigil + guess)}The row has: ${shown3}.`;
+  const shown2 = keys2.slice(0, MOST_KEYS_SHOWN).join(", ") + (keys2.length > MOST_KEYS_SHOWN ? ", ..." : "");
+  return `${didYouMean(guess && sigil + guess)}The row has: ${shown2}.`;
 }
 var whereIs = ({ writtenIn: [origin] }) => origin && { at: origin, message: "in this row" };
 function adviceFor2(message2, row) {
@@ -64060,8 +64063,8 @@ var UNUSED_FILES = "Argo CD does not read the value files of a source that is on
 var hasLeftover = (text) => /<no value>|\{\{.*\}\}/.test(text);
 function leftoversIn(app) {
   const found = [];
-  const check = (node, excuse) => {
-    if (isText(node) && hasLeftover(node.value)) found.push({ at: node, excuse });
+  const check = (node, whyUncertain2) => {
+    if (isText(node) && hasLeftover(node.value)) found.push({ at: node, whyUncertain: whyUncertain2 });
   };
   const spec = get(app, "spec");
   check(get(app, "metadata", "name"));
@@ -64081,16 +64084,16 @@ function leftoversIn(app) {
   }
   return found;
 }
-function leftoverFault({ at: at2, excuse }, row, context3) {
+function leftoverFault({ at: at2, whyUncertain: whyUncertain2 }, row, context3) {
   const { message: message2, help } = describe3(at2, row, context3);
   return {
     kind: "template",
     at: at2,
     message: message2,
-    help: excuse ? `${help} ${excuse}`.trimStart() : help,
+    help: whyUncertain2 ? `${help} ${whyUncertain2}`.trimStart() : help,
     related: whereIs(row),
     unverified: row.assumption,
-    isUncertain: excuse !== void 0
+    isUncertain: whyUncertain2 !== void 0
   };
 }
 function describe3(at2, row, context3) {
@@ -64135,7 +64138,7 @@ function brokenYamlIn(template, renderer) {
 }
 var brokenYamlOf = (rendered) => brokenInAll([{ text: rendered.text, hasGuessedCondition: false }], rendered);
 function brokenInAll(sketches, template) {
-  const problemsWith = (standIn) => sketches.map((sketch) => problemOf(sketch, standIn, template));
+  const problemsWith = (filler) => sketches.map((sketch) => problemOf(sketch, filler, template));
   const withWord = problemsWith("x");
   const [problem] = withWord;
   if (!problem || !withWord.every(Boolean)) return void 0;
@@ -64151,15 +64154,16 @@ function brokenInAll(sketches, template) {
   };
 }
 var lineOf = ({ file: { text }, start }) => text.slice(text.lastIndexOf("\n", start) + 1).split("\n", 1)[0] ?? "";
-function problemOf({ text }, standIn, { file }) {
-  const [document2] = parseYaml({ ...file, text: text.replaceAll(UNKNOWN_MARK, standIn) }).documents;
+function problemOf({ text }, filler, { file }) {
+  const [document2] = parseYaml({ ...file, text: text.replaceAll(UNKNOWN_MARK, filler) }).documents;
   return document2?.problem?.kind === "syntax" ? document2.problem : void 0;
 }
 function lineInTemplate({ file, start }, template) {
   const [rendered, written] = [file.text.split("\n"), template.text.split("\n")];
   const number = file.text.slice(0, start).split("\n").length - 1;
   const alike = [...written.keys()].filter((index3) => written[index3] === rendered[number]);
-  const index2 = rendered.length === written.length ? number : alike.length === 1 ? alike[0] : void 0;
+  const onlyAlike = alike.length === 1 ? alike[0] : void 0;
+  const index2 = rendered.length === written.length ? number : onlyAlike;
   if (index2 === void 0) return template;
   const offset = written.slice(0, index2).reduce((length, line) => length + line.length + 1, 0);
   return lineWithin(template, template.text, offset);
@@ -64175,14 +64179,14 @@ function* brokenValuesIn(app, renderer, row, context3) {
   for (const values of inlineValuesOf(get(app, "spec"))) {
     if (isText(values) && hasLeftover(values.value)) {
       const broken2 = brokenYamlOf(values);
-      const doubt2 = gravestOf(values.assumption, row.assumption);
-      if (broken2?.leftover) yield { values, fault: faultOf2(broken2, doubt2, row, context3) };
+      const assumption2 = gravestOf(values.assumption, row.assumption);
+      if (broken2?.leftover) yield { values, fault: faultOf2(broken2, assumption2, row, context3) };
     }
     const template = renderer.unknownTexts.get(values);
     const broken = template && brokenYamlIn(template, renderer);
     if (!broken || values.kind !== "unknown") continue;
-    const doubt = broken.isCertain ? gravestOf(template.assumption, row.assumption) : asGuess(values.why);
-    yield { values, fault: faultOf2(broken, doubt, row, context3) };
+    const assumption = broken.isCertain ? gravestOf(template.assumption, row.assumption) : asGuess(values.why);
+    yield { values, fault: faultOf2(broken, assumption, row, context3) };
   }
 }
 function inlineValuesOf(spec) {
@@ -64192,15 +64196,15 @@ function inlineValuesOf(spec) {
     return isRead && get(helm, "values") || [];
   });
 }
-function faultOf2(broken, doubt, row, context3) {
+function faultOf2(broken, assumption, row, context3) {
   const { at: at2, leftover } = broken;
   if (!leftover) {
-    const unverified4 = broken.hasPlaceholder ? VALUES_TEMPLATE : doubt;
+    const unverified4 = broken.hasPlaceholder ? VALUES_TEMPLATE : assumption;
     return { kind: "syntax", at: at2, message: `not valid YAML: ${broken.message}`, help: QUOTE, unverified: unverified4 };
   }
   const { help } = notReplaced(leftover, row, context3);
   const message2 = `${leftover} is not replaced, so the inline values are not valid YAML`;
-  return { kind: "template", at: at2, message: message2, help: `${help} ${QUOTE}`.trimStart(), unverified: doubt };
+  return { kind: "template", at: at2, message: message2, help: `${help} ${QUOTE}`.trimStart(), unverified: assumption };
 }
 
 // src/argocd/appset/effects.ts
@@ -64577,10 +64581,10 @@ function applyTemplatePatch(app, patch2, renderer, row, context3) {
   }
   const isLiteral4 = result2.text === patch2.value;
   const { documents } = isLiteral4 ? parseEmbedded(patch2) : parseYaml({ ...patch2.file, text: result2.text });
-  const document2 = documents.find(({ shape, problem }) => problem || shape !== "empty");
+  const document2 = documents.find(hasContent);
   if (document2?.problem?.kind === "limit") return unapplied({ reason: "limit", message: document2.problem.message });
   if (document2 && document2.shape !== "map") return failed([noMapping(patch2, document2.problem?.message, context3)]);
-  if (result2.text.trimStart().startsWith("{") && !isJson2(result2.text)) return failed([noJson(patch2)]);
+  if (result2.text.trimStart().startsWith("{") && !isJson(result2.text)) return failed([noJson(patch2)]);
   const parsed2 = document2?.node();
   if (!parsed2) return { node: app, isPartial: false };
   const rendering = { template: patch2, data: row.writtenIn, assumption: () => row.assumption };
@@ -64611,14 +64615,6 @@ function lossOf(app, merged) {
   if (sourceKeysOf(before).length > 0 && sourceKeysOf(after).length === 0) return "source";
   return get(before, "destination") && !get(after, "destination") ? "destination" : void 0;
 }
-function isJson2(text) {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
-}
 function withRequiredFields(merged, app, patch2) {
   const [before, after] = [get(app, "spec"), get(merged, "spec")];
   if (before?.kind !== "map" || after?.kind === "unknown") return merged;
@@ -64637,12 +64633,12 @@ var UNSEEN_MODE = {
 };
 function renderApps(set3, template, rows, context3) {
   const patch2 = context3.may("templatePatch") ? getText(set3.spec, "templatePatch") : void 0;
-  const troubles = /* @__PURE__ */ new Map();
+  const failures = /* @__PURE__ */ new Map();
   const note = (at2, row, stopsSet, describe7) => {
-    const told = () => ({ fault: describe7(), stopsSet, row });
-    const trouble = cached(troubles, `${at2.file.path} ${at2.start}`, () => ({ ...told(), rows: /* @__PURE__ */ new Set() }));
-    if (doubtOf(row.assumption) < doubtOf(trouble.fault.unverified)) Object.assign(trouble, told());
-    trouble.rows.add(row);
+    const ofThisRow = () => ({ fault: describe7(), stopsSet, row });
+    const failure2 = cached(failures, `${at2.file.path} ${at2.start}`, () => ({ ...ofThisRow(), rows: /* @__PURE__ */ new Set() }));
+    if (uncertaintyOf(row.assumption) < uncertaintyOf(failure2.fault.unverified)) Object.assign(failure2, ofThisRow());
+    failure2.rows.add(row);
   };
   const apps = rows.map((row) => {
     const renderer = new Renderer(row, context3, template);
@@ -64656,7 +64652,7 @@ function renderApps(set3, template, rows, context3) {
     for (const leftover of leftovers) note(leftover.at, row, false, () => leftoverFault(leftover, row, context3));
     const hidden = new Map(brokenValues.map(({ values }) => [values, FAILED]));
     if (row.assumption) for (const { at: at2 } of leftovers) hidden.set(at2, asGuess(row.assumption));
-    const node = hidden.size > 0 ? hide2(patched.node, hidden) : patched.node;
+    const node = hidden.size > 0 ? markUnknown3(patched.node, hidden) : patched.node;
     const [metadata, spec] = [get(node, "metadata"), get(node, "spec")];
     return {
       kind: "Application",
@@ -64674,17 +64670,17 @@ function renderApps(set3, template, rows, context3) {
   });
   let isStopped = false;
   const isModeUnseen = set3.isPartial && !get(set3.spec, "goTemplate");
-  for (const trouble of troubles.values()) {
-    const { fault, stopsSet } = trouble;
-    const ofRows = holdsForAnyRow(trouble, rows) ? void 0 : fault.unverified;
+  for (const failure2 of failures.values()) {
+    const { fault, stopsSet } = failure2;
+    const ofRows = holdsForAnyRow(failure2, rows) ? void 0 : fault.unverified;
     const unverified4 = otherToolsPlaceholder(fault, set3) ?? (isModeUnseen ? UNSEEN_MODE : ofRows);
-    context3.faults.push({ ...fault, at: withoutAssumption(fault.at, trouble.row.assumption), unverified: unverified4 });
+    context3.faults.push({ ...fault, at: withoutAssumption(fault.at, failure2.row.assumption), unverified: unverified4 });
     isStopped ||= stopsSet && !unverified4;
   }
   if (isStopped) throw new SetStopped();
   return apps;
 }
-function doubtOf(why) {
+function uncertaintyOf(why) {
   if (!why) return 0;
   return onlyAssumesRow(why) ? 1 : 2;
 }
@@ -64692,10 +64688,10 @@ function holdsForAnyRow({ fault, row, rows: failing }, rows) {
   const isFromGenerator = ({ assumption }) => !assumption || onlyAssumesRow(assumption) || assumption.reason === "cluster" || assumption.reason === "generator";
   return fault.unverified === row.assumption && failing.size === rows.length && rows.every(isFromGenerator);
 }
-function hide2(node, hidden) {
+function markUnknown3(node, hidden) {
   const why = hidden.get(node);
   if (why) return newUnknown(node, why);
-  const inner = (child) => hide2(child, hidden);
+  const inner = (child) => markUnknown3(child, hidden);
   if (node.kind === "list") return newSequence(node, node.items.map(inner));
   if (node.kind !== "map") return node;
   return newMapping(node, new Map([...node.fields].map(([key, value]) => [key, inner(value)])));
@@ -64721,10 +64717,10 @@ function faultOf3(alike) {
   const sure = alike.filter(({ row }) => !row.assumption);
   const [first, second] = sure.length > 1 ? sure : alike;
   if (!first?.name) return void 0;
-  const shown3 = isText(first.name) ? first.name.value : unquote(textOf(first.name));
+  const shown2 = isText(first.name) ? first.name.value : unquote(textOf(first.name));
   if (!second?.name) {
     if (!first.row.standsForMany || !isText(first.name)) return void 0;
-    const message2 = `a second row would generate an Application named "${shown3}" too`;
+    const message2 = `a second row would generate an Application named "${shown2}" too`;
     const help = `${TELL_APART}. ${QUOTE2}`;
     return { kind: "duplicate", at: first.name, message: message2, help, unverified: first.row.assumption };
   }
@@ -64732,7 +64728,7 @@ function faultOf3(alike) {
   return {
     kind: "duplicate",
     at: second.name,
-    message: `two rows generate an Application named "${shown3}"`,
+    message: `two rows generate an Application named "${shown2}"`,
     help: `${isOneLine ? TELL_APART : "Rename one"}. ${QUOTE2}`,
     related: isOneLine ? void 0 : { at: first.name, message: "the first of them" },
     unverified: second.row.assumption ?? first.row.assumption
@@ -64800,7 +64796,7 @@ function requirementsOf(selector) {
 function whyUnknown2(selector) {
   for (const part of walk(selector)) {
     if (part.kind === "unknown") return part.why;
-    const texts = part.kind === "map" ? [...part.fields.keys()] : isText(part) ? [part.value] : [];
+    const texts = isText(part) ? [part.value] : [...getFields(part).keys()];
     const placeholder = texts.find(hasPlaceholder);
     if (placeholder) return unfilledPlaceholder(placeholder);
   }
@@ -64834,8 +64830,8 @@ function filterRows(rows, selector, context3) {
   if (unclear) return rows.map((row) => ({ ...row, assumption: row.assumption ?? mayNotExist(unclear) }));
   const requirements = requirementsOf(selector);
   return rows.flatMap((row) => {
-    const isBlind = context3.usesGoTemplate && !context3.may("selectorsSeeValues");
-    const flat = { params: flatten(isBlind ? withoutStringMaps(row.params) : row.params), open: row.open };
+    const hidesStringMaps = context3.usesGoTemplate && !context3.may("selectorsSeeValues");
+    const flat = { params: flatten(hidesStringMaps ? withoutStringMaps(row.params) : row.params), open: row.open };
     let { assumption, standsForMany } = row;
     for (const requirement2 of requirements) {
       const value = getParameter(flat, requirement2.key) ?? unknownAbove(flat.params, requirement2.key);
@@ -64921,10 +64917,10 @@ async function fileRows(tree, path2, pattern, prefix, context3) {
   const found = tree.lookup(path2);
   if (found.kind !== "file") return [];
   const file = await tree.read(found.path);
-  if ("reason" in file) return unread(file);
+  if (isUnverified(file)) return unread(file);
   const opaque = whyUnreadable(file);
   if (opaque) return unread(opaque);
-  const document2 = readYaml(file).documents.find(({ shape, problem }) => problem || shape !== "empty");
+  const document2 = readYaml(file).documents.find(hasContent);
   if (document2?.problem?.kind === "limit") return unread({ reason: "limit", message: document2.problem.message });
   if (!document2 && !context3.may("emptyGeneratorFileIsRow")) return [];
   const content = document2?.node();
@@ -65027,8 +65023,8 @@ function noteMatches(search2, label, why, context3) {
   const first = includes2[0] ?? patterns[0];
   for (const pattern of patterns) {
     const matchesByItself = isLiteral3(pattern) ? search2.matches(pattern) : true;
-    const speaksForAll = pattern === first && paths.length === 0;
-    note(pattern, matchesByItself && !speaksForAll);
+    const isBlamedForNoMatch = pattern === first && paths.length === 0;
+    note(pattern, matchesByItself && !isBlamedForNoMatch);
   }
 }
 var isLiteral3 = ({ path: path2 }) => !/[*?[{\\]/.test(path2.value);
@@ -65162,7 +65158,7 @@ function listRows(list2, isRendered, context3) {
   if (!isText(text)) return rows;
   if (/^\s*[$<_%@]/.test(text.value) && hasPlaceholder(text.value) && !text.value.includes("<no value>"))
     return [...rows, openRow(unfilledPlaceholder(text.value))];
-  const document2 = parseEmbedded(text).documents.find(({ shape, problem }) => problem || shape !== "empty");
+  const document2 = parseEmbedded(text).documents.find(hasContent);
   if (document2?.problem?.kind === "limit")
     return [...rows, openRow({ reason: "limit", message: document2.problem.message })];
   if (document2 && document2.shape !== "list") {
@@ -65340,7 +65336,7 @@ function indexRows(all2, keys2, at2, context3) {
 }
 function repeatedKey(row, keys2, mergeKeys, { usesGoTemplate }) {
   const values = valuesOf2(row, keys2);
-  const shown3 = keys2.map((key, index2) => {
+  const shown2 = keys2.map((key, index2) => {
     const value = values[index2] ?? null;
     return value === null ? `no ${key}` : `${key} "${formatValue(value)}"`;
   });
@@ -65349,7 +65345,7 @@ function repeatedKey(row, keys2, mergeKeys, { usesGoTemplate }) {
   return {
     kind: "invalid",
     at: row.writtenIn.flatMap((origin) => keys2.flatMap((key) => get(origin, key) ?? []))[0] ?? mergeKeys,
-    message: `two rows of one child of the merge both have ${shown3.join(" and ")}`,
+    message: `two rows of one child of the merge both have ${shown2.join(" and ")}`,
     help: `${advice}. Argo CD would report: the parameters from a generator were not unique by the given mergeKeys`
   };
 }
@@ -65363,7 +65359,9 @@ function overwrite2(outcomes, overrides, keys2) {
       kept.push(combine(row, match));
       continue;
     }
-    const possible = identity === void 0 ? overrides.all : match ? [match] : overrides.unidentified;
+    let possible = overrides.unidentified;
+    if (identity === void 0) possible = overrides.all;
+    else if (match) possible = [match];
     if (possible.length === 0) {
       kept.push(row);
       continue;
@@ -65374,8 +65372,8 @@ function overwrite2(outcomes, overrides, keys2) {
     kept.push({ ...blank2 ? combine(row, blank2) : row, assumption: guess, isAlternative: true });
     if (index2 > 0 && index2 < outcomes.length - 1) continue;
     for (const other2 of possible) {
-      const params = new Map([...other2.params].filter(([key, value]) => !isUnknownKey(key, value, keys2)));
       if (other2 === blank2) continue;
+      const params = new Map([...other2.params].filter(([key, value]) => !isUnknownKey(key, value, keys2)));
       branches.push({ ...combine(row, { ...other2, params }), assumption: guess, isAlternative: true });
     }
   }
@@ -65466,24 +65464,22 @@ var isGarbled = (text) => hasLeftover(text) || text.includes("<nil>");
 var KINDS2 = ["list", "clusters", "git", "matrix", "merge", ...CALLS_AN_API];
 var NO_PARAMETERS = "child generator generated no parameters";
 var STEPS_PER_ROW = 20;
-async function runGenerator(entry, context3, position2 = { depth: 0, outers: [] }) {
+async function runGenerator(entry, context3, nesting = { depth: 0, outers: [] }) {
   const unknown = unlessPlaceholder(entry);
   if (unknown?.kind === "unknown") return [{ rows: [openRow(unknown.why)], template: void 0 }];
-  const kinds = kindsIn(entry, position2);
-  if (position2.depth > 0) checkChild(entry, kinds, context3);
+  const kinds = kindsIn(entry, nesting);
+  if (nesting.depth > 0) checkChild(entry, kinds, context3);
   const written = get(entry, "selector");
-  const isIgnored2 = written && position2.depth > 1 && !context3.optsInToNestedSelectors && context3.may("nestedSelectorsNeedOptIn");
+  const isIgnored2 = written && nesting.depth > 1 && !context3.optsInToNestedSelectors && context3.may("nestedSelectorsNeedOptIn");
   const selector = isIgnored2 ? void 0 : written;
   checkLabelSelector(selector, "pod", context3);
   const results = [];
   for (const kind of kinds) {
     const generator = get(entry, kind);
-    const rows = await rowsOf(kind, generator, context3, position2);
+    const rows = await rowsOf(kind, generator, context3, nesting);
     checkRowCount(context3, generator, rows.length);
-    spend(
-      context3,
-      rows.reduce((steps, { params }) => steps + STEPS_PER_ROW + params.size, STEPS_PER_ROW)
-    );
+    const steps = rows.reduce((sum, { params }) => sum + STEPS_PER_ROW + params.size, STEPS_PER_ROW);
+    spend(context3, steps);
     results.push({ rows: selector ? filterRows(rows, selector, context3) : rows, template: get(generator, "template") });
   }
   return results;
@@ -65507,9 +65503,9 @@ function checkChild(entry, kinds, context3) {
   const advice = KINDS2.includes(name2) ? `Write "${name2}: {}". ` : didYouMean(nearest(name2, KINDS2));
   refuse2(context3, keyOf(value), "a child of a matrix or merge holds no generator", NO_PARAMETERS, advice);
 }
-async function rowsOf(kind, generator, context3, position2) {
+async function rowsOf(kind, generator, context3, nesting) {
   if (generator.kind === "unknown") return [openRow(generator.why)];
-  const { outers, depth } = position2;
+  const { outers, depth } = nesting;
   const scope = { values: get(generator, "values"), outers, seesOwnRow: kind !== "clusterDecisionResource" };
   const withOwnValues = (rows) => rows.map((row) => withValues(row, scope, context3));
   switch (kind) {
@@ -65517,7 +65513,7 @@ async function rowsOf(kind, generator, context3, position2) {
       return listRows(generator, !outers.every(isEmptyRow), context3);
     case "matrix":
     case "merge":
-      return combinedRows(kind, depth === 1 ? decodeNested(kind, generator, context3) : generator, context3, position2);
+      return combinedRows(kind, depth === 1 ? decodeNested(kind, generator, context3) : generator, context3, nesting);
     case "git":
       return withOwnValues(await gitRows(generator, context3));
     case "clusters": {
@@ -65692,8 +65688,8 @@ async function findApps(input2, output, ancestry, tools) {
 function argoObjectsOf(input2, { objects }, { home, depth }) {
   const relevant = objects.filter(concernsArgo);
   if (input2.kind !== "file" || depth > 0) return relevant.flatMap(unwrap);
-  const marked = relevant.map((object) => ({ ...object, isPartial: isFragment(object, home, input2.file.path) }));
-  return marked.flatMap(unwrap);
+  const marked2 = relevant.map((object) => ({ ...object, isPartial: isFragment(object, home, input2.file.path) }));
+  return marked2.flatMap(unwrap);
 }
 var isExpandable = ({ kind, spec }) => kind === "ApplicationSet" && spec?.kind !== "unknown";
 var objectName = ({ node }) => getRaw(node, "metadata", "name") || "(unnamed)";
@@ -66934,7 +66930,7 @@ function usesOf(inventory, sources2, isSelf) {
   routes.from(inventory.kustomizations);
   const pinned = pinnedKustomizations(inventory, { sources: sources2, loaded, all: routes.kustomizations(), isSelf });
   const atOtherRevision = routes.from(pinned);
-  const stateOf = (route) => {
+  const stateOf2 = (route) => {
     if (sourceGroups.has(route)) return "loaded";
     return atOtherRevision.has(route) ? "other-revision" : "unloaded";
   };
@@ -66943,7 +66939,7 @@ function usesOf(inventory, sources2, isSelf) {
     referencedFrom: route.referencedFrom,
     isCloned: route.isCloned,
     sources: lazy(() => unique(sourceGroups.get(route)?.flat() ?? [])),
-    state: stateOf(route)
+    state: stateOf2(route)
   }));
 }
 var Routes = class {
@@ -68724,7 +68720,6 @@ function isCounterpart(tree, wanted, candidate) {
 
 // src/report/present.ts
 var MOST_UNFOLDED = 3;
-var compareText = (a2, b4) => Number(a2 > b4) - Number(a2 < b4);
 var byPosition = (a2, b4) => compareText(a2.file, b4.file) || a2.line - b4.line;
 function presentFindings(findings, model, causes) {
   const sorted3 = findings.toSorted(
@@ -68797,22 +68792,33 @@ function suggestionFor({ missingPath: missing4, at: at2 }, cause, model) {
   return { hint, provenPath: isProven ? meant2 : void 0 };
 }
 
+// src/common/fault.ts
+var isCertainFailure = ({ kind, since, until, isUncertain }) => kind !== "ignored" && !since && !until && !isUncertain;
+
 // src/report/rendered.ts
-function renderStatuses(model, { findings, unverified: unverified4 }) {
-  const causes = /* @__PURE__ */ new Map();
+function explanationsByItem(unverified4) {
+  const explanations = /* @__PURE__ */ new Map();
   for (const item of unverified4.toReversed()) {
     for (const source of sourcesOfBlame(item))
-      causes.set(source, { reason: item.why.reason, why: maskCredentials(item.why.message) });
+      explanations.set(source, { reason: item.why.reason, why: maskCredentials(item.why.message) });
   }
-  const failures = /* @__PURE__ */ new Map();
+  return explanations;
+}
+function explanationsByFinding(findings) {
   const weightOf = (finding) => 2 * rankOf(finding) + Number(finding.sources.length > 0);
-  const byWeight = findings.filter(mayStopRendering).toSorted((a2, b4) => weightOf(a2) - weightOf(b4));
-  const lastOfEach = new Map(byWeight.map((finding) => [sourcesOfBlame(finding), finding]));
-  const winners = new Set(lastOfEach.values());
-  for (const finding of byWeight.filter((one) => winners.has(one))) {
+  const gravestLast = findings.filter(mayStopRendering).toSorted((a2, b4) => weightOf(a2) - weightOf(b4));
+  const lastOfEachList = new Map(gravestLast.map((finding) => [sourcesOfBlame(finding), finding]));
+  const winners = new Set(lastOfEachList.values());
+  const explanations = /* @__PURE__ */ new Map();
+  for (const finding of gravestLast.filter((one) => winners.has(one))) {
     for (const source of sourcesOfBlame(finding))
-      failures.set(source, { reason: finding.rule.id, why: maskCredentials(finding.message) });
+      explanations.set(source, { reason: finding.rule.id, why: maskCredentials(finding.message) });
   }
+  return explanations;
+}
+function renderStatuses(model, { findings, unverified: unverified4 }) {
+  const byItem = explanationsByItem(unverified4);
+  const byFinding = explanationsByFinding(findings);
   const failingBuilds = sourcesOfAll(
     findings.filter(
       ({ severity, kustomization, rule: rule2 }) => kustomization && severity === "error" && !rule2.judgesObjects
@@ -68823,20 +68829,20 @@ function renderStatuses(model, { findings, unverified: unverified4 }) {
     if (rendersNothing(source) && source.revision.kind === "found") return { rendered: "full" };
     const output = knownOutputOf(source, model);
     const isOfPlugin = isTakenByPlugin(source, model);
-    const hasFault2 = failingBuilds.has(source) || output?.faults.some(isCertainFault) || output?.gaps.some(({ why }) => why === "fault");
+    const hasFault2 = failingBuilds.has(source) || output?.faults.some(isCertainFailure) || output?.gaps.some(({ why }) => why === "fault");
     const [gap] = output?.gaps.map(({ why }) => why).filter((why) => why !== "fault") ?? [];
     if (output && !hasFault2 && !gap && !isOfPlugin) return { rendered: "full" };
     const ofGap = gap && { reason: gap.reason, why: isForeign(source) ? NOT_QUOTED : maskCredentials(gap.message) };
-    const [failure2, listed] = [failures.get(source), causes.get(source)];
-    const isBlamedOnFailure = hasFault2 || !output && !listed || gap?.reason === "helm-values" || gap?.reason === "helm-dependency";
-    const cause = (isBlamedOnFailure ? failure2 : void 0) ?? (hasFault2 ? listed : void 0) ?? ofGap ?? listed ?? failure2 ?? UNREPORTED;
-    return {
-      rendered: output && output.objects.length > 0 && source.revision.kind !== "registry" ? "partial" : "none",
-      ...cause
-    };
+    const ofFinding = byFinding.get(source);
+    const ofItem = byItem.get(source);
+    const mayFollowFromFinding = gap?.reason === "helm-values" || gap?.reason === "helm-dependency";
+    let explanation = ofGap ?? ofItem ?? ofFinding;
+    if (hasFault2) explanation = ofFinding ?? ofItem ?? ofGap;
+    else if (mayFollowFromFinding) explanation = ofFinding ?? ofGap;
+    const hasObjects = output && output.objects.length > 0 && source.revision.kind !== "registry";
+    return { rendered: hasObjects ? "partial" : "none", ...explanation ?? UNREPORTED };
   });
 }
-var isCertainFault = ({ kind, since, until, isUncertain }) => kind !== "ignored" && !since && !until && !isUncertain;
 var NOT_QUOTED = "something that it loads from another repository could not be rendered";
 var isForeign = ({ folder }) => folder?.kind === "found" && !mayQuote(folder.tree.origin);
 var UNREPORTED = {
@@ -68870,13 +68876,11 @@ var withheldWording = ({ summary: summary2 }) => ({
 });
 
 // src/report/coverage.ts
-var distinct = (items, keyOf4) => [
-  ...new Map(items.map((item) => [keyOf4(item), item])).values()
-];
 var OLDEST_FIRST = ["old", "touched", "new"];
+var MOST_RENDERED_FIRST = ["unchanged", "full", "partial", "none"];
 function presentUnverified(items, model, ageOf) {
   const newestLast = OLDEST_FIRST.flatMap((age) => items.filter((item) => (ageOf?.(item) ?? "old") === age));
-  const once = distinct(newestLast, ({ at: at2, why }) => `${at2.file.path} ${at2.start} ${why.message}`);
+  const once = uniqueBy(newestLast, ({ at: at2, why }) => `${at2.file.path} ${at2.start} ${why.message}`);
   const reported = once.map((item) => {
     const { at: at2, why, neverFails } = item;
     const { file, line } = positionOf(at2);
@@ -68925,16 +68929,15 @@ function presentSources(model, describe7, isShown2) {
     return linesOf2(item).map((at2) => rowAt(at2, baseName(at2.file.path), values));
   });
   const leastLast = [...ofSources, ...ofTemplates].sort(
-    (a2, b4) => RENDERED.indexOf(a2.rendered) - RENDERED.indexOf(b4.rendered)
+    (a2, b4) => MOST_RENDERED_FIRST.indexOf(a2.rendered) - MOST_RENDERED_FIRST.indexOf(b4.rendered)
   );
-  const rows = distinct(
+  const rows = uniqueBy(
     leastLast,
     ({ app, file, line, repoURL, revision, path: path2, status }) => [app, file, line, repoURL, revision, path2, status].join("\n")
   );
   const nameOf3 = ({ app, path: path2, revision }) => `${app} ${path2} ${revision}`;
   return rows.sort((a2, b4) => byPosition(a2, b4) || (nameOf3(a2) < nameOf3(b4) ? -1 : 1));
 }
-var RENDERED = ["unchanged", "full", "partial", "none"];
 function rowAt(at2, app, values) {
   const { file, line } = positionOf(at2);
   return { app, file, line, ...values };
@@ -69027,16 +69030,20 @@ function toExactData(node) {
 }
 
 // src/impact/app-pairs.ts
-var traitsOf = memoize(({ namespace: namespace2, spec, at: at2, sources: sources2 }) => ({
-  namespace: getRaw(namespace2),
-  cluster: ["server", "name"].map((key) => getRaw(get(spec, "destination", key))).join(" "),
-  targetNamespace: getRaw(get(spec, "destination", "namespace")),
-  files: [at2, ...sources2.map(({ path: path2, node }) => path2 ?? node)].map(({ file }) => file.path).join(" "),
-  sources: sources2.flatMap(({ repoURL, path: path2, chart }) => [repoURL, path2, chart].map((node) => getRaw(node))).join(" ")
-}));
+var sourcesTextOf = ({ sources: sources2 }) => sources2.flatMap(({ repoURL, path: path2, chart }) => [repoURL, path2, chart].map((node) => getRaw(node))).join(" ");
+var traitsOf = memoize((app) => {
+  const { namespace: namespace2, spec, at: at2, sources: sources2 } = app;
+  return {
+    namespace: getRaw(namespace2),
+    cluster: ["server", "name"].map((key) => getRaw(spec, "destination", key)).join(" "),
+    targetNamespace: getRaw(spec, "destination", "namespace"),
+    files: [at2, ...sources2.map(({ path: path2, node }) => path2 ?? node)].map(({ file }) => file.path).join(" "),
+    sources: sourcesTextOf(app)
+  };
+});
 var DEPLOYED_TO = ["namespace", "cluster", "targetNamespace"];
 var ALL = [...DEPLOYED_TO, "files", "sources"];
-var LIKENESSES = [
+var PAIRING_ROUNDS = [
   ALL,
   [...DEPLOYED_TO, "files"],
   [...DEPLOYED_TO, "sources"],
@@ -69057,7 +69064,7 @@ var appsOnBase = memoize((model) => {
   const [head, base] = [model.apps, model.base?.apps ?? []];
   const onBase = /* @__PURE__ */ new Map();
   const unpairedBase = new Set(base);
-  for (const traits of LIKENESSES) {
+  for (const traits of PAIRING_ROUNDS) {
     const unpairedHead = head.filter((app) => !onBase.has(app));
     if (unpairedHead.length === 0) break;
     const candidates3 = groupBy([...unpairedBase].reverse(), (app) => keyOf3(app, traits));
@@ -69598,7 +69605,7 @@ function checkDistinct(items, key, qualifier) {
     }
   }
 }
-var distinct2 = (key) => (field) => checkDistinct(field.items, key);
+var distinct = (key) => (field) => checkDistinct(field.items, key);
 var atMostOne = (...names2) => (field) => {
   const isSet2 = (entry) => names2.includes(String(entry.key)) && !entry.isEmpty;
   const [first, second] = field.entries.filter(isSet2);
@@ -69935,11 +69942,11 @@ var container = fields(
     image: required,
     imagePullPolicy: oneOf2("Always", "IfNotPresent", "Never"),
     terminationMessagePolicy: oneOf2("File", "FallbackToLogsOnError"),
-    ports: [each2(port), distinct2("name")],
+    ports: [each2(port), distinct("name")],
     env: each2(envVar),
     envFrom: each2(envFrom),
     resources: resourceRequirements,
-    volumeMounts: [each2(mount), distinct2("mountPath")],
+    volumeMounts: [each2(mount), distinct("mountPath")],
     volumeDevices: each2(fields({ name: required, devicePath: [required, noBackstep] })),
     livenessProbe: restartingProbe,
     startupProbe: restartingProbe,
@@ -70214,7 +70221,7 @@ var securityContext2 = fields({
   fsGroupChangePolicy: oneOf2("Always", "OnRootMismatch"),
   seccompProfile: securityProfile,
   appArmorProfile: securityProfile,
-  sysctls: [each2(fields({ name: [required, sysctlName] })), distinct2("name")]
+  sysctls: [each2(fields({ name: [required, sysctlName] })), distinct("name")]
 });
 var hostPortsAreContainerPorts = (spec) => {
   if (!spec.at("hostNetwork").isTrue) return;
@@ -70229,7 +70236,7 @@ var podSpec = fields(
   {
     containers: [required, each2(container)],
     initContainers: each2(initContainer),
-    volumes: [each2(volume), distinct2("name")],
+    volumes: [each2(volume), distinct("name")],
     dnsPolicy: oneOf2("ClusterFirst", "ClusterFirstWithHostNet", "Default", "None"),
     dnsConfig: fields({ nameservers: each2(ipAddress), options: each2(fields({ name: required })) }),
     nodeSelector: labels,
@@ -70458,7 +70465,7 @@ var CLUSTER = {
   "v1 ResourceQuota": { check: fields({ spec: fields({ hard: eachEntry(quotaName, notNegativeQuantity) }) }) },
   "v1 LimitRange": {
     isNameOptional: true,
-    check: fields({ spec: fields({ limits: [each2(limit2), distinct2("type")] }) })
+    check: fields({ spec: fields({ limits: [each2(limit2), distinct("type")] }) })
   },
   "scheduling.k8s.io/v1 PriorityClass": {
     check: fields({ preemptionPolicy: oneOf2("PreemptLowerPriority", "Never") }, userPriority)
@@ -70632,7 +70639,7 @@ var webhook = fields({
   objectSelector: labelSelector,
   rules: each2(rule)
 });
-var webhooks = { check: fields({ webhooks: [each2(webhook), distinct2("name")] }) };
+var webhooks = { check: fields({ webhooks: [each2(webhook), distinct("name")] }) };
 var schema2 = [required, fields({ openAPIV3Schema: [required, fields({ type: oneOf2("object") })] })];
 var storesOneVersion = (versions) => {
   const flags = versions.items.map((version) => version.at("storage"));
@@ -70644,7 +70651,7 @@ var definitionSpec = fields({
   group: [required, domainOf(2)],
   scope: [required, oneOf2("Namespaced", "Cluster")],
   names: [required, fields({ kind: [required, validKind], plural: [required, dnsLabel], singular: dnsLabel })],
-  versions: [required, distinct2("name"), storesOneVersion, each2(fields({ name: [required, dnsLabel], schema: schema2 }))]
+  versions: [required, distinct("name"), storesOneVersion, each2(fields({ name: [required, dnsLabel], schema: schema2 }))]
 });
 var namedAfterResource = (definition) => {
   const name2 = definition.at("metadata", "name");
@@ -70912,7 +70919,7 @@ var addressOrNone = matches4({
 var serviceSpec = fields(
   {
     type: oneOf2("ClusterIP", "NodePort", "LoadBalancer", "ExternalName"),
-    ports: [each2(port2), distinct2("name"), portsAreToldApart],
+    ports: [each2(port2), distinct("name"), portsAreToldApart],
     selector: labels,
     clusterIP: addressOrNone,
     sessionAffinity: oneOf2("None", "ClientIP"),
@@ -71144,7 +71151,6 @@ var appliedOutputs = memoize((model) => {
       values.toSorted(),
       unknown?.message,
       doubtAboutSource(source, model)?.message,
-      isFullyRendered(source, model),
       mayRepeat && destinationNamespaceOf(app),
       serverToFilterBy(app, model)
     ]);
@@ -71182,8 +71188,7 @@ function appliedOutputOf(sources2, model) {
     const ownDoubt = doubt ?? doubtAboutObject(object, variesByCluster);
     return [{ id: id2, at: at2, body, isPartial, isUnsure, previousIds, role, syncOptions, modes, doubt: ownDoubt }];
   });
-  const isComplete = isFullyRendered(source, model);
-  return { output, sources: sources2, installs, versions, syncOptions: ofApp, objects, isComplete, doubt };
+  return { output, sources: sources2, installs, versions, syncOptions: ofApp, objects, doubt };
 }
 function outputsFrom(source, model) {
   const { sources: sources2 } = source.app;
@@ -71328,7 +71333,7 @@ function isJudged({ id: id2, body, isPartial }) {
     return false;
   return !isPartial && !formOf(body());
 }
-var hasFailed = ({ gaps, faults }) => gaps.some(({ why }) => why === "fault") || faults.some(({ kind, since, until, isUncertain }) => kind !== "ignored" && !since && !until && !isUncertain);
+var hasFailed = ({ gaps, faults }) => gaps.some(({ why }) => why === "fault") || faults.some(isCertainFailure);
 function* validateApplied(applied, model) {
   if (!applied.sources[0]?.contents.directory && hasFailed(applied.output)) return;
   const byRelease = groupBy(applied.sources, ({ app }) => minorOf(app.kubeVersion));
@@ -71401,8 +71406,8 @@ var keysOf2 = ({ object, sources: sources2 = [] }, model) => sources2.map(
   ].join(" ")
 );
 var wholeObjectsIn = memoize((model) => {
-  const isWhole3 = ({ schema: schema3, violations }) => schema3 !== void 0 && !violations.some(({ isAbsence }) => isAbsence);
-  const whole = validatedObjects(model).filter(isWhole3);
+  const isWhole2 = ({ schema: schema3, violations }) => schema3 !== void 0 && !violations.some(({ isAbsence }) => isAbsence);
+  const whole = validatedObjects(model).filter(isWhole2);
   return new Set(whole.flatMap((validated) => keysOf2(validated, model)));
 });
 function wasWholeOnBase(validated, model) {
@@ -71458,7 +71463,7 @@ var BlindSpots = class {
     const unsure = model.sets.filter(({ isStopped, apps }) => isStopped || apps.some(({ assumption }) => assumption));
     this.sets = new Set(unsure.map(({ set: set3 }) => getRaw(set3.name)));
     this.apps = new Map(model.apps.map((app) => [appIdOf(app), app]));
-    this.undecided = new Set(
+    this.unconfirmed = new Set(
       unverified4.flatMap(({ at: at2, identity }) => identity ? `${at2.file.path}
 ${identity}` : [])
     );
@@ -71473,8 +71478,8 @@ ${identity}` : [])
   /** The names of the sets whose apps are not all known. Argo CD leaves the apps of a set that fails alone. */
   sets;
   apps;
-  /** The findings that it could only list as unverified. */
-  undecided;
+  /** The findings that the blind side could only list as unverified. */
+  unconfirmed;
   /** The folders of the builds that lack some of their objects. */
   incomplete;
   /** Whether the blind side may have an app that it does not show. */
@@ -71482,8 +71487,8 @@ ${identity}` : [])
     const lineage = /* @__PURE__ */ new Set([app]);
     for (const one of lineage) {
       if (this.apps.has(this.appIdOf(one))) {
-        if (one !== app && (this.loadsLess(one) || one.sources.some((source) => this.goesToPlugin(source))))
-          return true;
+        const isAncestor = one !== app;
+        if (isAncestor && (this.loadsLess(one) || one.sources.some((source) => this.goesToPlugin(source)))) return true;
         continue;
       }
       if (this.isWrittenInBlindSpot(one)) return true;
@@ -71493,7 +71498,7 @@ ${identity}` : [])
   }
   /** Whether the blind side may have a finding that it does not show. `path` is what its file is called there. */
   mayHideFinding({ at: at2, rule: rule2, identity, apps, sources: sources2, kustomization }, path2) {
-    if (this.files.has(path2) || this.undecided.has(`${path2}
+    if (this.files.has(path2) || this.unconfirmed.has(`${path2}
 ${identity}`)) return true;
     if (rule2.judgesObjects && sources2.some((source) => this.rendersLess(source))) return true;
     const isUnseen = (source) => this.goesToPlugin(source) || this.isNotRendered(source, at2);
@@ -71838,14 +71843,15 @@ function mayBeNamed(root, unseen, model) {
   const folder = loadableFolderOf(root, model);
   return folder !== void 0 && unseen.mayName(folder);
 }
-var directorySources = memoize(
-  ({ sources: sources2, checkout }) => groupBy(
-    sources2.filter(
-      ({ contents, folder }) => contents.directory && folder?.kind === "found" && folder.tree === checkout
-    ),
-    ({ folder }) => folder?.kind === "found" ? folder.path : ""
-  )
-);
+var directorySources = memoize(({ sources: sources2, checkout }) => {
+  const byFolder = /* @__PURE__ */ new Map();
+  for (const source of sources2) {
+    const { contents, folder } = source;
+    if (contents.directory && folder?.kind === "found" && folder.tree === checkout)
+      cached(byFolder, folder.path, () => []).push(source);
+  }
+  return byFolder;
+});
 function isExcludedByParent(file, model) {
   return foldersAbove(file.path).some(
     (folder) => (directorySources(model).get(folder) ?? []).some(({ app, tooling }) => {
@@ -72628,7 +72634,8 @@ function steadyPart(first, second) {
   const wordsOf2 = (text) => text.match(/\S+\s*/g) ?? [];
   const parts = diffArrays(wordsOf2(first), wordsOf2(second), { maxEditLength: MOST_RANDOM_WORDS }) ?? [];
   const textOfPart = ({ removed, value }) => removed ? value.join("").replace(/\S(.*\S)?/s, RANDOM2) : value.join("");
-  return parts.filter(({ added }) => !added).map(textOfPart).join("") || RANDOM2;
+  const ofFirst = parts.filter(({ added }) => !added);
+  return ofFirst.map(textOfPart).join("") || RANDOM2;
 }
 function comparableOf(node, noise, parent = "") {
   if (node.kind === "list") return { kind: "list", items: node.items.map((item) => comparableOf(item, noise)) };
@@ -72669,25 +72676,28 @@ function counterpartIn(other2, item, index2) {
 
 // src/impact/deployed.ts
 var outputsOf = (app, model) => app.sources.map((source) => source.revision.kind === "registry" ? void 0 : knownOutputOf(source, model));
-var isWhole2 = (app, model) => app.sources.length > 0 && app.sources.every(
+var hasKnownObjects = (app, model) => app.sources.length > 0 && app.sources.every(
   (source) => model.isUnchanged(source) || isFullyRendered(source, model) && !hasFault(source, model)
 );
-var hasFault = (source, model) => model.outputOf(source)?.faults.some(({ kind, isUncertain, since, until }) => kind !== "ignored" && !isUncertain && !since && !until) ?? false;
-function blindnessOf(app, model) {
+var hasFault = (source, model) => model.outputOf(source)?.faults.some(isCertainFailure) ?? false;
+function gapsOf(app, model) {
   const outputs = outputsOf(app, model);
-  const reasons = app.sources.flatMap((source, index2) => {
+  const gaps = app.sources.flatMap((source, index2) => {
     if (rendersNothing(source) || model.isUnchanged(source)) return [];
     const output = outputs[index2];
-    if (!output)
-      return source.revision.kind === "found" && source.folder?.kind !== "found" ? ["fault"] : [`source ${index2}`];
-    return hasFault(source, model) ? ["fault"] : output.gaps.map(({ why }) => why === "fault" ? why : why.message);
+    if (!output) {
+      const lacksFolder = source.revision.kind === "found" && source.folder?.kind !== "found";
+      return lacksFolder ? ["fault"] : [`source ${index2}`];
+    }
+    if (hasFault(source, model)) return ["fault"];
+    return output.gaps.map(({ why }) => why === "fault" ? why : why.message);
   });
-  return reasons.includes("fault") || app.sources.length === 0 ? void 0 : unique(reasons);
+  return gaps.includes("fault") || app.sources.length === 0 ? void 0 : unique(gaps);
 }
+var KUSTOMIZE_HASH = /^-[2456789bcdfghkmt]{10}$/;
 function stemOf2({ id: id2, previousIds, body }) {
   const unhashed = previousIds?.at(-1)?.name;
-  if (unhashed && id2.name.startsWith(unhashed) && /^-[2456789bcdfghkmt]{10}$/.test(id2.name.slice(unhashed.length)))
-    return unhashed;
+  if (unhashed && id2.name.startsWith(unhashed) && KUSTOMIZE_HASH.test(id2.name.slice(unhashed.length))) return unhashed;
   const name2 = get(body(), "metadata", "name") ?? get(body(), "metadata", "generateName");
   const isRandom = name2?.kind === "scalar" && name2.secondText !== void 0;
   if (isRandom) return id2.name.replace(/[^-.]*$/, "*");
@@ -72828,8 +72838,8 @@ function refusedEdits(before, after) {
   if (!old || !next || before.object.id.name !== after.object.id.name || after.object.isPartial) return [];
   const options = [old, next].map(syncOptionsOfObject);
   const isForced = options.some(({ values, unknown }) => unknown || values.includes("Force=true"));
-  const isGoneByThen = isForced || roleOf(next) !== "resource" || get(old, "spec", "ttlSecondsAfterFinished");
-  return isGoneByThen ? [] : immutableEdits(after.object.id, old, next);
+  const isRecreated = isForced || roleOf(next) !== "resource" || get(old, "spec", "ttlSecondsAfterFinished");
+  return isRecreated ? [] : immutableEdits(after.object.id, old, next);
 }
 
 // src/impact/unseen.ts
@@ -72838,7 +72848,7 @@ var touchedIn = memoize(
 );
 function mayDifferUnseen(before, after, head) {
   const base = head.base;
-  if (JSON.stringify(blindnessOf(before, base)) !== JSON.stringify(blindnessOf(after, head))) return true;
+  if (JSON.stringify(gapsOf(before, base)) !== JSON.stringify(gapsOf(after, head))) return true;
   const isUnseen = (source) => !head.isUnchanged(source) && !isFullyRendered(source, head);
   return after.sources.some((source) => isUnseen(source) && readsChangedFile(source, head));
 }
@@ -72857,7 +72867,10 @@ function listsChangedFile({ tree, paths, entries, charts }, touched) {
 }
 
 // src/impact/app-change.ts
-var kindOfChange = ({ before, after }) => before && after ? "changed" : after ? "added" : "removed";
+function kindOfChange({ before, after }) {
+  if (!after) return "removed";
+  return before ? "changed" : "added";
+}
 var changedAppsOf = memoize(
   (head) => [...appsOnBase(head)].flatMap(([after, before]) => changeOf({ before, after }, head) ?? [])
 );
@@ -72872,7 +72885,7 @@ function changeOf(apps, head) {
   const specs2 = { before: before && specOf2(before), after: after && specOf2(after) };
   const spec = isEqual(specs2.before, specs2.after) ? void 0 : specs2;
   const objects = objectChanges(apps, head, base);
-  const isComplete = (!before || isWhole2(before, base)) && (!after || isWhole2(after, head));
+  const isComplete = (!before || hasKnownObjects(before, base)) && (!after || hasKnownObjects(after, head));
   const differs = spec || objects.length > 0 || !isComplete && before && after && mayDifferUnseen(before, after, head);
   return differs ? { before, after, spec, objects, isComplete } : void 0;
 }
@@ -72890,16 +72903,20 @@ function haveSameObjects(a2, b4) {
   return own2 === other2 || own2.length === other2.length && own2.every((object, index2) => object === other2[index2]);
 }
 var sameOutputs = memoize((_3) => /* @__PURE__ */ new Map());
+function deploysSameObjects(before, after, head, base) {
+  if (destinationNamespaceOf(before) !== destinationNamespaceOf(after)) return false;
+  const [old, next] = [outputsOf(before, base), outputsOf(after, head)];
+  const isSame = (output, index2) => output ? cached(sameOutputs(output), old[index2], () => haveSameObjects(output, old[index2])) : !old[index2];
+  return old.length === next.length && next.every(isSame);
+}
+var seesAsMuch = (ownGaps, otherGaps) => ownGaps?.every((gap) => otherGaps?.includes(gap)) ?? false;
 function objectChanges({ before, after }, head, base) {
-  if (before && after && destinationNamespaceOf(before) === destinationNamespaceOf(after)) {
-    const [old2, next2] = [outputsOf(before, base), outputsOf(after, head)];
-    const isSame = (output, index2) => output ? cached(sameOutputs(output), old2[index2], () => haveSameObjects(output, old2[index2])) : !old2[index2];
-    if (old2.length === next2.length && next2.every(isSame)) return [];
-  }
+  if (before && after && deploysSameObjects(before, after, head, base)) return [];
   const [old, next] = [deployedBy(before, base), deployedBy(after, head)];
-  const [hiddenBefore, hiddenAfter] = [before ? blindnessOf(before, base) : [], after ? blindnessOf(after, head) : []];
-  const seesAsMuch = (own2, other2) => own2?.every((reason) => other2?.includes(reason)) ?? false;
-  const [mayAdd, mayRemove] = [seesAsMuch(hiddenBefore, hiddenAfter), seesAsMuch(hiddenAfter, hiddenBefore)];
+  const gapsBefore = before ? gapsOf(before, base) : [];
+  const gapsAfter = after ? gapsOf(after, head) : [];
+  const mayAdd = seesAsMuch(gapsBefore, gapsAfter);
+  const mayRemove = seesAsMuch(gapsAfter, gapsBefore);
   return unique([...next.objects.keys(), ...old.objects.keys()]).flatMap((key) => {
     const [was, is3] = [old.objects.get(key), next.objects.get(key)];
     if (!was && !mayAdd || !is3 && !mayRemove) return [];
@@ -72916,44 +72933,46 @@ function dataOf2(deployed, noise) {
 }
 
 // src/impact/dropped-rows.ts
-function makerOf({ input: input2 }, { set: set3 }) {
+function producerKeyOf({ input: input2 }, { set: set3 }) {
   if (input2.kind === "build") return input2.kustomization.directory;
   if (input2.kind !== "chart" || isUnverified(input2.release)) return set3.at.file.path;
   return JSON.stringify([input2.chart.path, filesOfRelease(input2.release).map(({ path: path2 }) => path2)]);
 }
 function setsByName({ producers }) {
   const sets = producers.flatMap(
-    (producer) => producer.sets.map((expansion) => ({ expansion, maker: makerOf(producer, expansion) }))
+    (producer) => producer.sets.map((expansion) => ({ expansion, producerKey: producerKeyOf(producer, expansion) }))
   );
   return groupBy(sets, ({ expansion: { set: set3 } }) => getRaw(set3.name));
 }
 var isGuess = ({ assumption }) => assumption !== void 0 && assumption.reason !== "cluster" && !onlyAssumesRow(assumption);
 var showsAllRows = ({ set: set3, isStopped, unverified: unverified4 }, apps) => !isStopped && !set3.isPartial && unverified4.length === 0 && !apps.some(isGuess);
-var foldersOf = ({ sources: sources2 }) => sources2.flatMap(({ repoURL, path: path2, chart }) => [repoURL, path2, chart].map((node) => getRaw(node))).join(" ");
 function droppedAmong(old, apps, head) {
-  const namesAll = apps.every(({ name: name2 }) => isText(name2));
-  const [names2, folders] = [new Set(apps.map(({ name: name2 }) => getRaw(name2))), new Set(apps.map(foldersOf))];
+  const areNamesKnown = apps.every(({ name: name2 }) => isText(name2));
+  const arePathsKnown = apps.every(({ sources: sources2 }) => sources2.every(({ path: path2, chart }) => isText(path2 ?? chart)));
+  const names2 = new Set(apps.map(({ name: name2 }) => getRaw(name2)));
+  const loaded = new Set(apps.map(sourcesTextOf));
   const paired = new Set(apps.map((app) => appsOnBase(head).get(app)));
-  const showsFolders = apps.every(({ sources: sources2 }) => sources2.every(({ path: path2, chart }) => isText(path2 ?? chart)));
   return old.filter((app) => {
     if (isGuess(app)) return false;
-    if (isText(app.name) && namesAll) return !names2.has(app.name.value);
-    return showsFolders && apps.length < old.length && !paired.has(app) && !folders.has(foldersOf(app));
+    if (isText(app.name) && areNamesKnown) return !names2.has(app.name.value);
+    return arePathsKnown && apps.length < old.length && !paired.has(app) && !loaded.has(sourcesTextOf(app));
   });
 }
 function droppedRows(head, base) {
   const onBase = setsByName(base);
   return [...setsByName(head)].flatMap(([name2, sets]) => {
     const old = onBase.get(name2) ?? [];
-    return sets.flatMap(({ expansion, maker }) => {
-      const alike = sets.length === 1 && old.length === 1 ? old : old.filter((one) => one.maker === maker);
+    return sets.flatMap(({ expansion, producerKey }) => {
+      const alike = sets.length === 1 && old.length === 1 ? old : old.filter((one) => one.producerKey === producerKey);
       const before = alike.length === 1 ? alike[0]?.expansion : void 0;
       const current = appsBySet(head).get(expansion.set) ?? [];
       if (!before || before.set.isPartial || current.length < expansion.apps.length) return [];
       if (!showsAllRows(expansion, current)) return [];
       if (!head.installs.every((install) => deletesUngenerated(expansion.set, install))) return [];
       const apps = droppedAmong(appsBySet(base).get(before.set) ?? [], current, head);
-      return apps.length > 0 ? [{ expansion, at: causeIn(expansion.set.spec, before.set.spec) ?? expansion.set.at, apps }] : [];
+      if (apps.length === 0) return [];
+      const at2 = causeIn(expansion.set.spec, before.set.spec) ?? expansion.set.at;
+      return [{ expansion, at: at2, apps }];
     });
   });
 }
@@ -72980,7 +72999,7 @@ function gainFor(loser, key, head) {
   const cluster = clusterOf(loser, head.base);
   return gainsIn(head).get(key)?.find(({ after }) => after && mayBeSame(cluster, clusterOf(after.source.app, head)));
 }
-var heirOf = (loser, key, head) => gainFor(loser, key, head)?.after?.source.app;
+var newOwnerOf = (loser, key, head) => gainFor(loser, key, head)?.after?.source.app;
 var handoversOf = memoize((head) => {
   if (gainsIn(head).size === 0) return [];
   const paired = new Set(appsOnBase(head).values());
@@ -73001,12 +73020,15 @@ var deletionsOf = memoize((head) => {
   const base = head.base;
   const races = /* @__PURE__ */ new Map();
   const deleted = /* @__PURE__ */ new Map();
-  const isDeleted = (app, key, { object }) => !heirOf(app, key, head) && !base.installsOf(app).some((install) => excludesKind(install, object.id));
-  const record = (app, key, object) => cached(deleted, app, () => /* @__PURE__ */ new Map()).set(key, object);
+  const isDeleted = (app, key, { object }) => !newOwnerOf(app, key, head) && !base.installsOf(app).some((install) => excludesKind(install, object.id));
+  const record = (app, key, object) => {
+    cached(deleted, app, () => /* @__PURE__ */ new Map()).set(key, object);
+  };
   const cascade = (first) => {
     const apps = new Set(first.filter(takesItsObjects));
     for (const app of apps) {
-      for (const [key, object] of isWhole2(app, base) ? deployedBy(app, base).objects : []) {
+      if (!hasKnownObjects(app, base)) continue;
+      for (const [key, object] of deployedBy(app, base).objects) {
         if (!goesWithApp(object.object, app) || !isDeleted(app, key, object)) continue;
         record(app, key, object);
         for (const child of appsDeclaredBy(object, base).filter(takesItsObjects)) apps.add(child);
@@ -73014,15 +73036,16 @@ var deletionsOf = memoize((head) => {
     }
     return [...apps];
   };
-  const pruned = changedAppsOf(head).flatMap(
-    (change2) => prunedBy(change2, head).flatMap(([key, object]) => {
-      const app = change2.before;
-      if (heirOf(app, key, head)) cached(races, app, () => /* @__PURE__ */ new Set()).add(key);
-      if (!isDeleted(app, key, object)) return [];
+  const pruned = [];
+  for (const change2 of changedAppsOf(head)) {
+    const app = change2.before;
+    for (const [key, object] of prunedBy(change2, head)) {
+      if (newOwnerOf(app, key, head)) cached(races, app, () => /* @__PURE__ */ new Set()).add(key);
+      if (!isDeleted(app, key, object)) continue;
       record(app, key, object);
-      return [object];
-    })
-  );
+      pruned.push(object);
+    }
+  }
   const byParents = [...groupBy(pruned, ({ from }) => from)].map(([source, objects]) => ({
     at: lineOfSource(source),
     by: { source },
@@ -73066,12 +73089,33 @@ function appsDeclaredBy({ object: { id: id2 }, source }, base) {
 
 // src/impact/diff.ts
 var import_yaml2 = __toESM(require_dist(), 1);
+
+// src/kube/last-applied.ts
+var MOST_ANNOTATION_BYTES = 256 * 1024;
+var LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
+var ESCAPED_BY_GO = /[<>&\u2028\u2029]/g;
+var bytesOfText = (text) => Buffer.byteLength(JSON.stringify(text).replace(ESCAPED_BY_GO, "\\u0000"));
+function bytesAsJson(node) {
+  if (node.kind === "unknown") return 0;
+  if (node.kind === "scalar") return isText(node) ? bytesOfText(node.value) : String(node.value).length;
+  const parts = node.kind === "list" ? node.items.map(bytesAsJson) : [...node.fields].filter(([key, value]) => key !== LAST_APPLIED && !isNull(value)).map(([key, value]) => bytesOfText(key) + ":".length + bytesAsJson(value));
+  const commas = Math.max(0, parts.length - 1);
+  return parts.reduce((sum, bytes) => sum + bytes, "{}".length + commas);
+}
+var annotationBytesWhenApplied = memoize((body) => {
+  let bytes = LAST_APPLIED.length + bytesAsJson(body) + "\n".length;
+  for (const [key, value] of getFields(body, "metadata", "annotations")) {
+    if (key !== LAST_APPLIED && isText(value)) bytes += Buffer.byteLength(key) + Buffer.byteLength(value.value);
+  }
+  return bytes;
+});
+
+// src/impact/diff.ts
 var CONTEXT_LINES = 3;
 var MOST_EDITED_LINES = 2e3;
 var STYLE = { lineWidth: 0, aliasDuplicateObjects: false, indentSeq: false };
 function diffLines2({ before, after }) {
   const [old, next] = [textOfSide(before), textOfSide(after, before)];
-  const marked = (sign, text) => text === "" ? [] : text.trimEnd().split("\n").map((line) => sign + line);
   if (!before || !after) return [...marked("-", old), ...marked("+", next)];
   const patch2 = structuredPatch("", "", old, next, "", "", {
     context: CONTEXT_LINES,
@@ -73085,6 +73129,11 @@ function diffLines2({ before, after }) {
     return [path2 ? `@@ ${path2} @@` : "@@", ...lines2];
   });
 }
+function marked(sign, text) {
+  if (text === "") return [];
+  const lines2 = text.trimEnd().split("\n");
+  return lines2.map((line) => sign + line);
+}
 function pathAt(lines2, index2) {
   const depthOf2 = (line) => line.search(/[^ -]/);
   const keys2 = [];
@@ -73097,18 +73146,18 @@ function pathAt(lines2, index2) {
   }
   return keys2.join(".");
 }
-var LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 var SECRET_IN_TEXT = /\bkind["']?\s*:\s*["']?Secret(?![\w-])/;
-var textOfSide = (data, old) => data ? maskCredentials((0, import_yaml2.stringify)(shown(data, old, false), STYLE)) : "";
-function shown(data, old, isSecret) {
+var textOfSide = (data, old) => data ? maskCredentials((0, import_yaml2.stringify)(redacted(data, old, false), STYLE)) : "";
+function redacted(data, old, isSecret) {
   const withheld = (word) => old && !isEqual(data, old) ? `(${word}, changed)` : `(${word})`;
   if (isSecret && data.kind !== "map") return withheld("hidden");
   if (isPrivate(data)) return withheld("not quoted");
   if (data.kind === "leaf") return SECRET_IN_TEXT.test(String(data.value)) ? withheld("holds a Secret") : data.value;
-  if (data.kind === "list") return data.items.map((item, index2) => shown(item, counterpartIn(old, item, index2), false));
+  if (data.kind === "list")
+    return data.items.map((item, index2) => redacted(item, counterpartIn(old, item, index2), false));
   const holdsValues = (key) => key === LAST_APPLIED || key === "encryptedData" || textIn(data, "kind") === "Secret" && (key === "data" || key === "stringData");
   return Object.fromEntries(
-    [...data.fields].map(([key, value]) => [key, shown(value, fieldIn(old, key), isSecret || holdsValues(key))])
+    [...data.fields].map(([key, value]) => [key, redacted(value, fieldIn(old, key), isSecret || holdsValues(key))])
   );
 }
 function isPrivate(data) {
@@ -73128,7 +73177,7 @@ function* leavesOf(data) {
 function imageMovesOf(objects) {
   const notSecret = objects.filter(({ after }) => after?.object.id.kind !== "Secret");
   const moves = notSecret.flatMap(({ data }) => data.after ? [...imagesIn(data.after, data.before, "")] : []);
-  return [...new Map(moves.map((move2) => [`${move2.from} ${move2.to}`, move2])).values()];
+  return uniqueBy(moves, ({ from, to: to3 }) => `${from} ${to3}`);
 }
 function* imagesIn(after, before, key) {
   if (!before) return;
@@ -73149,30 +73198,29 @@ function chartMovesOf({ before, after }) {
   });
 }
 function chartVersionsOf({ sources: sources2 }) {
-  const byName2 = groupBy(sources2.flatMap(chartsOfSource), ([name2]) => name2);
-  return new Map(
-    [...byName2].map(([name2, all2]) => [
-      name2,
-      unique(all2.map(([, version]) => version)).sort().join(", ")
-    ])
-  );
+  const versionsByName = /* @__PURE__ */ new Map();
+  for (const [name2, charts] of groupBy(sources2.flatMap(chartsOfSource), ({ name: name3 }) => name3)) {
+    const versions = unique(charts.map(({ version }) => version));
+    versionsByName.set(name2, versions.sort().join(", "));
+  }
+  return versionsByName;
 }
-var versionOr = (written, pulled) => pulled?.status === "found" ? pulled.version : written;
+var resolvedVersion = (written, pulled) => pulled?.status === "found" ? pulled.version : written;
 function chartsOfSource({ chart, targetRevision, revision, contents }) {
-  const resolved = revision.kind === "found" ? revision.tree.origin.download : void 0;
-  if (resolved) return [[resolved.name, resolved.version]];
-  if (chart) return [[baseName(getRaw(chart)), getRaw(targetRevision)]];
+  const download = revision.kind === "found" ? revision.tree.origin.download : void 0;
+  if (download) return [download];
+  if (chart) return [{ name: baseName(getRaw(chart)), version: getRaw(targetRevision) }];
   const dependencies = contents.chart?.dependencies.filter(({ local }) => !local) ?? [];
   const entries = contents.kustomization ? withAllBases(contents.kustomization).flatMap(({ charts }) => charts) : [];
   return [
-    ...dependencies.map(({ name: name2, node, remote }) => [
-      name2,
-      versionOr(getRaw(node, "version"), remote?.pulled)
-    ]),
-    ...entries.map(({ node, remote }) => [
-      nameOfEntry(node),
-      versionOr(getRaw(versionOfEntry(node)), remote?.pulled)
-    ])
+    ...dependencies.map(({ name: name2, node, remote }) => ({
+      name: name2,
+      version: resolvedVersion(getRaw(node, "version"), remote?.pulled)
+    })),
+    ...entries.map(({ node, remote }) => ({
+      name: nameOfEntry(node),
+      version: resolvedVersion(getRaw(versionOfEntry(node)), remote?.pulled)
+    }))
   ];
 }
 
@@ -73202,21 +73250,24 @@ function lossWith({ id: id2, body }) {
 }
 
 // src/report/impact.ts
+function appChanges(head, added, removed, deleted) {
+  const isApplied2 = (app) => !unappliedApps(head).has(app);
+  const remade = [...appsOnBase(head)].flatMap(([after, before]) => deleted.has(before) ? [after] : []);
+  const created2 = /* @__PURE__ */ new Set([...added, ...remade.filter(isApplied2)]);
+  const gone = /* @__PURE__ */ new Set([...removed, ...deleted]);
+  const staying = changedAppsOf(head).filter(
+    ({ before, after }) => before && after && !gone.has(before) && !created2.has(after) && isApplied2(after)
+  );
+  return [
+    ...staying,
+    ...[...created2].flatMap((after) => changeOf({ before: void 0, after }, head) ?? []),
+    ...[...gone].flatMap((before) => changeOf({ before, after: void 0 }, head) ?? [])
+  ];
+}
 function impactOf(head, added, removed, isShown2, reasonOf) {
   const base = head.base;
-  const { ofApps, objectsOf: objectsOf3, racesOf } = deletionsOf(head);
-  const deletedApps = new Set(ofApps.flatMap(({ apps: apps2 }) => apps2));
-  const gone = /* @__PURE__ */ new Set([...removed, ...deletedApps]);
-  const remade = [...appsOnBase(head)].flatMap(([after, before]) => deletedApps.has(before) ? [after] : []);
-  const isNew = /* @__PURE__ */ new Set([...added, ...remade.filter((app) => !unappliedApps(head).has(app))]);
-  const staying = changedAppsOf(head).filter(
-    ({ before, after }) => before && after && !gone.has(before) && !isNew.has(after) && !unappliedApps(head).has(after)
-  );
-  const changes = [
-    ...staying,
-    ...[...isNew].flatMap((after) => changeOf({ before: void 0, after }, head) ?? []),
-    ...[...gone].flatMap((before) => changeOf({ before, after: void 0 }, head) ?? [])
-  ].filter(({ before, after }) => {
+  const deletedApps = new Set(deletionsOf(head).ofApps.flatMap(({ apps: apps2 }) => apps2));
+  const changes = appChanges(head, added, removed, deletedApps).filter(({ before, after }) => {
     const app = after ?? before;
     return placementsOf({ at: app.at, apps: [app] }, after ? head : base).some(({ at: at2 }) => isShown2(at2));
   });
@@ -73224,29 +73275,6 @@ function impactOf(head, added, removed, isShown2, reasonOf) {
   const withHandovers = (change2) => {
     const taken = new Map((change2.after && handoversTo.get(change2.after))?.map((one) => [one.key, one]));
     return change2.objects.map((object) => taken.get(object.key) ?? object);
-  };
-  const describeObject2 = (change2, { before: oldApp }) => {
-    const { key, before, after, data } = change2;
-    const { object, namespace: namespace2, stem } = after ?? before;
-    const { id: id2 } = object;
-    const movedTo = oldApp && !after ? heirOf(oldApp, key, head)?.label : void 0;
-    const movedFrom = before && before.source.app !== oldApp ? before.source.app.label : void 0;
-    const hasDiff = argoKindOf(id2) !== "Application" && after !== void 0;
-    return {
-      change: movedFrom ? "added" : kindOfChange(change2),
-      group: groupOf(id2),
-      kind: id2.kind,
-      namespace: namespace2,
-      name: id2.name || stem,
-      deleted: oldApp !== void 0 && objectsOf3(oldApp).has(key),
-      movedTo,
-      movedFrom,
-      holdsData: lossWith(object) !== void 0,
-      isRace: oldApp !== void 0 && racesOf(oldApp).has(key),
-      stem,
-      writtenName: object.previousIds?.[0]?.name ?? stem,
-      diff: lazy(() => hasDiff ? diffLines2(data) : [])
-    };
   };
   const apps = changes.map((change2) => {
     const { before, after, spec, isComplete } = change2;
@@ -73261,12 +73289,12 @@ function impactOf(head, added, removed, isShown2, reasonOf) {
       deleted: !after && deletedApps.has(app),
       cluster: destination("name") || destination("server"),
       namespace: destination("namespace"),
-      objects: objects.map((object) => describeObject2(object, change2)),
+      objects: objects.map((object) => describeObject2(object, before, head)),
       images: imageMovesOf(objects).map(masked),
       charts: chartMovesOf(change2),
       reasons: after ? unique(after.sources.flatMap((source) => reasonOf(source) ?? [])) : [],
       hasFinalizer: takesItsObjects(app),
-      isLessCovered: before !== void 0 && after !== void 0 && !isComplete && isWhole2(before, base),
+      isLessCovered: before !== void 0 && after !== void 0 && !isComplete && hasKnownObjects(before, base),
       diff: lazy(() => spec && after ? diffLines2(spec) : [])
     };
   });
@@ -73275,6 +73303,30 @@ function impactOf(head, added, removed, isShown2, reasonOf) {
       (a2, b4) => compareText(a2.app, b4.app) || compareText(a2.cluster, b4.cluster) || compareText(a2.namespace, b4.namespace)
     ),
     touched: new Set(changes.flatMap(({ after }) => after ?? []))
+  };
+}
+function describeObject2(change2, oldApp, head) {
+  const { key, before, after, data } = change2;
+  const { object, namespace: namespace2, stem } = after ?? before;
+  const { id: id2 } = object;
+  const { objectsOf: objectsOf3, racesOf } = deletionsOf(head);
+  const movedTo = oldApp && !after ? newOwnerOf(oldApp, key, head)?.label : void 0;
+  const movedFrom = before && before.source.app !== oldApp ? before.source.app.label : void 0;
+  const hasDiff = argoKindOf(id2) !== "Application" && after !== void 0;
+  return {
+    change: movedFrom ? "added" : kindOfChange(change2),
+    group: groupOf(id2),
+    kind: id2.kind,
+    namespace: namespace2,
+    name: id2.name || stem,
+    deleted: oldApp !== void 0 && objectsOf3(oldApp).has(key),
+    movedTo,
+    movedFrom,
+    holdsData: lossWith(object) !== void 0,
+    isRace: oldApp !== void 0 && racesOf(oldApp).has(key),
+    stem,
+    writtenName: object.previousIds?.[0]?.name ?? stem,
+    diff: lazy(() => hasDiff ? diffLines2(data) : [])
   };
 }
 
@@ -73297,7 +73349,9 @@ function whereVersionIsRead({ versionFrom = "" }) {
 function coverageNotes(model, urls, counts) {
   if (counts.sources === 0) {
     if (model.sources.length > 0)
-      return ["No Application is among the reported files, so they were checked only as far as apps or builds load them."];
+      return [
+        "No Application is among the reported files, so they were checked only as far as apps or builds load them."
+      ];
     const why = model.sets.length > 0 ? "No ApplicationSet generates an app" : "No Application was found";
     const checked3 = [counts.kustomizations > 0 && "kustomizations", model.unloadedCharts.length > 0 && "charts"];
     if (checked3.some(Boolean)) return [`${why}, so only the ${checked3.filter(Boolean).join(" and ")} were checked.`];
@@ -73321,75 +73375,8 @@ function mirrorNote(sources2, checkout) {
   return `${here} of the ${paths.length} paths that apps name in ${url} exist here. If that is a mirror or a former name of this repository, add it to repo-urls.`;
 }
 
-// src/report/partial-base.ts
-var PASSING_REASONS = ["unreachable", "unreadable", "limit"];
-async function whyBaseIsUnread(base, checkout) {
-  const mayBeLoaded = (path2) => /\.(ya?ml|json|tpl)$|Kustomization$/.test(path2) && base.tree.kind(path2) === "file";
-  const reads = [...base.modified, ...base.deleted].filter(mayBeLoaded).map(async (path2) => {
-    const before = await base.tree.read(path2);
-    if (!isUnverified(before)) return void 0;
-    const hidesNothing = base.deleted.has(path2) ? isTooLarge(before) : isUnverified(await checkout.read(path2));
-    return hidesNothing ? void 0 : { path: path2, why: before };
-  });
-  const failures = (await Promise.all(reads)).filter(isPresent);
-  const gravest = failures.find(({ why }) => !isTooLarge(why)) ?? failures[0];
-  if (!gravest) return void 0;
-  return {
-    reason: gravest.why.reason,
-    message: `${gravest.path} could not be read on the base: ${gravest.why.message}`,
-    paths: new Set(failures.map(({ path: path2 }) => path2))
-  };
-}
-var isTooLarge = ({ reason }) => reason === "limit";
-function whyMayBeOld(sides) {
-  const { head, base, compared, appIdOf } = sides;
-  const { unread } = compared;
-  const { byFile, byApp } = unseenOnBase(sides);
-  const inLineage = (app) => {
-    const lineage = /* @__PURE__ */ new Set([app]);
-    for (const one of lineage) {
-      const why = byApp.get(appIdOf(one)) ?? byFile.get(one.at.file.path);
-      if (why) return why;
-      for (const parent of parentsIn(head.model).get(one) ?? []) lineage.add(parent);
-    }
-    return void 0;
-  };
-  return (finding) => {
-    if (!unread && byFile.size + byApp.size === 0) return void 0;
-    if (isCausedByChange(finding, compared)) return void 0;
-    const { path: path2 } = finding.at.file;
-    if (unread && (!isTooLarge(unread) || unread.paths.has(path2))) return unread;
-    if (byFile.has(path2)) return byFile.get(path2);
-    if (finding.rule.belongsTo === "file" && pathsInUse(base.model).has(path2)) return void 0;
-    const ofApps = finding.apps.map(inLineage);
-    return ofApps.length > 0 && ofApps.every(isPresent) ? ofApps[0] : void 0;
-  };
-}
-function unseenOnBase({ head, base, appIdOf }) {
-  const keyOfItem = ({ at: at2, why }) => `${at2.file.path} ${why.message}`;
-  const onHead = new Set(head.unverified.map(keyOfItem));
-  const items = base.unverified.filter(
-    (item) => PASSING_REASONS.includes(item.why.reason) && !onHead.has(keyOfItem(item))
-  );
-  const usesByFile = groupBy(base.model.kustomizations, ({ kustomization }) => kustomization.paths[0]);
-  const directories = unique(base.model.sources.map(({ contents }) => contents.directory));
-  const manifests = new Set(directories.flatMap((directory) => directory?.files.map(({ file }) => file.path) ?? []));
-  const [byFile, byApp] = [/* @__PURE__ */ new Map(), /* @__PURE__ */ new Map()];
-  for (const item of items) {
-    const { path: path2 } = item.at.file;
-    const why = { reason: item.why.reason, message: `the base could not be checked there: ${item.why.message}` };
-    const building = usesByFile.get(path2)?.flatMap((use) => use.sources()) ?? [];
-    const apps = [...appsOfBlame(item), ...building.map(({ app }) => app)];
-    if (!manifests.has(path2)) for (const app of apps) byApp.set(appIdOf(app), why);
-    if (apps.length === 0 || manifests.has(path2) || pathsInUse(base.model).has(path2)) byFile.set(path2, why);
-  }
-  return { byFile, byApp };
-}
-function isCausedByChange({ at: at2, missingPath }, { base, unread, renames }) {
-  if (missingPath?.tree.origin.kind === "checkout" && base.tree.kind(missingPath.path) !== void 0) return true;
-  const hasUnreadDeletion = [...unread?.paths ?? []].some((path2) => base.deleted.has(path2));
-  return base.added.has(at2.file.path) && !formerPaths(renames).has(at2.file.path) && !hasUnreadDeletion;
-}
+// src/report/change.ts
+import { isDeepStrictEqual as isDeepStrictEqual4 } from "node:util";
 
 // src/rules/rule.ts
 var defineRule = (rule2) => rule2;
@@ -75439,7 +75426,7 @@ function* inPlugins({ kustomization }) {
 function* inCrds({ kustomization }) {
   for (const { field, target: target2, node: at2, path: path2 } of kustomization.entries) {
     if (field !== "crds" || target2.kind !== "file") continue;
-    const first = readYaml(target2.file).documents.find(({ shape, problem }) => problem || shape !== "empty");
+    const first = readYaml(target2.file).documents.find(hasContent);
     if (first?.problem || !(first?.id.kind || target2.file.bytes.length === 0)) continue;
     const message2 = `"${path2}" ${first ? "is a manifest" : "is empty"}, but crds takes OpenAPI definitions`;
     yield {
@@ -75789,8 +75776,8 @@ function notFoundQuote(name2, versions) {
   const has = (feature) => featureHolds(versions, feature) !== "never";
   if (!has("namedSidecars")) return `config management plugin not supported. plugin name ${name2}`;
   const verb = featureHolds(versions, "uncontractedPluginError") === "always" ? "could not" : "couldn't";
-  const shown3 = has("quotedPluginName") ? `"${name2}"` : name2;
-  return `${verb} find cmp-server plugin with name ${shown3} supporting the given repository`;
+  const shown2 = has("quotedPluginName") ? `"${name2}"` : name2;
+  return `${verb} find cmp-server plugin with name ${shown2} supporting the given repository`;
 }
 
 // src/rules/plugin/invalid-config.ts
@@ -76938,26 +76925,6 @@ function* objectsWithoutNamespace(model) {
     }
   }
 }
-
-// src/kube/last-applied.ts
-var MOST_ANNOTATION_BYTES = 256 * 1024;
-var LAST_APPLIED2 = "kubectl.kubernetes.io/last-applied-configuration";
-var ESCAPED_BY_GO = /[<>&\u2028\u2029]/g;
-var bytesOfText = (text) => Buffer.byteLength(JSON.stringify(text).replace(ESCAPED_BY_GO, "\\u0000"));
-function bytesAsJson(node) {
-  if (node.kind === "unknown") return 0;
-  if (node.kind === "scalar") return isText(node) ? bytesOfText(node.value) : String(node.value).length;
-  const parts = node.kind === "list" ? node.items.map(bytesAsJson) : [...node.fields].filter(([key, value]) => key !== LAST_APPLIED2 && !isNull(value)).map(([key, value]) => bytesOfText(key) + ":".length + bytesAsJson(value));
-  const commas = Math.max(0, parts.length - 1);
-  return parts.reduce((sum, bytes) => sum + bytes, "{}".length + commas);
-}
-var annotationBytesWhenApplied = memoize((body) => {
-  let bytes = LAST_APPLIED2.length + bytesAsJson(body) + "\n".length;
-  for (const [key, value] of getFields(body, "metadata", "annotations")) {
-    if (key !== LAST_APPLIED2 && isText(value)) bytes += Buffer.byteLength(key) + Buffer.byteLength(value.value);
-  }
-  return bytes;
-});
 
 // src/rules/resource/invalid/too-large.ts
 function* tooLargeObjects(model) {
@@ -78436,55 +78403,115 @@ var RULES = [
 ];
 var RULE_IDS = RULES.map(({ id: id2 }) => id2);
 
+// src/config/suppressions.ts
+var KEYWORD = "gitops-lint-disable-";
+var DIRECTIVE3 = /((?<!\S)(?:#{1,3}|\/\/)|\/\*)[ \t]*(gitops-lint-disable-(line|next-line|file)(?![\w-]):?)/;
+var COMMENT_OR_BLANK = /^\s*(?:#|\/\/|(?:\{\{-?\s*)?\/\*(?:(?!\*\/).)*\*\/(?:\s*-?\}\})?\s*$|$)/;
+var LINE = /([^\r\n]*)(?:\r\n|\r|\n|$)/g;
+function findSuppressions(fileText) {
+  if (!fileText.text.includes(KEYWORD)) return [];
+  const found = [];
+  const lineAt = (start) => positionOf({ file: fileText, start, end: start }).line;
+  let waiting = [];
+  for (const { 1: text = "", index: offset } of fileText.text.matchAll(LINE)) {
+    if (waiting.length && !COMMENT_OR_BLANK.test(text)) {
+      for (const suppression2 of waiting) found.push({ ...suppression2, line: lineAt(offset) });
+      waiting = [];
+    }
+    const match = text.includes(KEYWORD) ? DIRECTIVE3.exec(text) : null;
+    if (!match || endsInQuotes(text.slice(0, match.index))) continue;
+    const [opening, marker, keyword = "", form] = match;
+    const after = match.index + opening.length;
+    const rest = (marker === "/*" ? text.slice(after).split("*/")[0] ?? "" : text.slice(after)).trimEnd();
+    const at2 = { file: fileText, start: offset + after - keyword.length, end: offset + after + rest.length };
+    const suppression = { at: at2, rules: rulesIn(rest) };
+    if (form === "next-line") waiting.push(suppression);
+    else found.push({ ...suppression, line: form === "file" ? "file" : lineAt(offset) });
+  }
+  for (const suppression of waiting) found.push({ ...suppression, line: lineAt(fileText.text.length) + 1 });
+  return found.sort((a2, b4) => a2.at.start - b4.at.start);
+}
+var covers = ({ rules: rules2, line: covered }, rule2, line) => (covered === "file" || covered === line) && (!rules2.length || rules2.some((id2) => id2 === rule2 || id2.endsWith("/*") && rule2.startsWith(id2.slice(0, -1))));
+function rulesIn(text) {
+  const [rules2 = ""] = text.split(/\s(?:--|#)/, 1);
+  return rules2.split(/[\s,]+/).filter(Boolean);
+}
+function endsInQuotes(text) {
+  let quote2 = "";
+  for (let index2 = 0; index2 < text.length; index2++) {
+    const char = text.charAt(index2);
+    if (quote2 === '"' && char === "\\") index2++;
+    else if (quote2) quote2 = char === quote2 ? "" : quote2;
+    else if (char === "#" && !text.charAt(index2 - 1).trim()) return false;
+    else if ((char === '"' || char === "'") && !/\w/.test(text.charAt(index2 - 1))) quote2 = char;
+  }
+  return quote2 !== "";
+}
+
 // src/report/gaps.ts
-function gapItems(model, said) {
+function gapItems(model, results) {
+  const reported = indexOfReported(results);
+  return [...inSources2(model, reported), ...inReleases2(model), ...inBuilds(model, reported)];
+}
+function indexOfReported({ findings, unverified: unverified4 }) {
   const keyOfSpan = ({ file, start }) => `${file.path} ${file.origin.commit} ${start}`;
-  const failures = said.findings.filter(mayStopRendering);
-  const saidAt = new Set([...failures, ...said.unverified].map(({ at: at2 }) => keyOfSpan(at2)));
-  const saidInFile = new Set(said.unverified.map(({ at: at2, why }) => `${at2.file.path} ${why.message}`));
-  const broken = sourcesOfAll(failures);
-  const reasonsBySource = groupBy(
-    said.unverified.flatMap((item) => sourcesOfBlame(item).map((source) => ({ source, why: item.why }))),
-    ({ source }) => source
-  );
-  const items = [];
+  const failures = findings.filter(mayStopRendering);
+  const spans = new Set([...failures, ...unverified4].map(({ at: at2 }) => keyOfSpan(at2)));
+  const messages = new Set(unverified4.map(({ at: at2, why }) => `${at2.file.path} ${why.message}`));
+  const reasons = /* @__PURE__ */ new Map();
+  for (const item of unverified4) {
+    for (const source of sourcesOfBlame(item)) cached(reasons, source, () => []).push(item.why.reason);
+  }
+  return {
+    brokenSources: sourcesOfAll(failures),
+    reasonsOf: (source) => reasons.get(source) ?? [],
+    hasSpan: (at2) => spans.has(keyOfSpan(at2)),
+    hasMessage: (path2, message2) => messages.has(`${path2} ${message2}`)
+  };
+}
+function* inSources2(model, reported) {
   for (const source of model.sources) {
-    const at2 = lineOfSource(source);
-    const hasReason = (reason) => reasonsBySource.get(source)?.some(({ why }) => why.reason === reason) ?? false;
-    const isExplained = (why) => broken.has(source) || hasReason(why.reason) || why === FAILED || why === VALUES_UNREAD && reasonsBySource.has(source);
+    const line = lineOfSource(source);
+    const isBroken3 = reported.brokenSources.has(source);
+    const reasons = reported.reasonsOf(source);
+    const isExplained = (why) => isBroken3 || reasons.includes(why.reason) || why === FAILED || why === VALUES_UNREAD && reasons.length > 0;
     if (isTakenByPlugin(source, model)) {
-      const isListed = broken.has(source) || reasonsBySource.has(source) || source.folder?.kind !== "found";
-      if (!isListed) items.push({ at: at2, why: pluginNotRun(source, model), sources: [source], neverFails: true });
+      const isListed = isBroken3 || reasons.length > 0 || source.folder?.kind !== "found";
+      if (!isListed) yield { at: line, why: pluginNotRun(source, model), sources: [source], neverFails: true };
     } else if (!source.contents.kustomization && source.revision.kind !== "registry") {
-      for (const { at: own2, why } of gapsToList(model.outputOf(source))) {
-        if (own2 ? !saidAt.has(keyOfSpan(own2)) : !isExplained(why))
-          items.push({ at: own2 ?? at2, why, sources: [source] });
+      for (const { at: at2, why } of gapsToList(model.outputOf(source))) {
+        const isListed = at2 ? reported.hasSpan(at2) : isExplained(why);
+        if (!isListed) yield { at: at2 ?? line, why, sources: [source] };
       }
     }
   }
-  for (const release of model.releases) {
+}
+function* inReleases2({ releases }) {
+  for (const release of releases) {
     const { input: input2, output, sources: sources2, inflatedBy } = release;
     for (const item of output.unchecked ?? [])
-      items.push({ ...item, sources: sources2, referencedFrom: lineThatLoads(item.at, release) });
-    const at2 = sources2.length === 0 && !inflatedBy ? input2.chart.metadata : void 0;
-    for (const gap of at2 && !isUnverified(input2.release) ? gapsToList(output) : [])
-      if (at2) items.push({ at: gap.at ?? at2, why: gap.why, referencedFrom: at2 });
+      yield { ...item, sources: sources2, referencedFrom: lineThatLoads(item.at, release) };
+    if (sources2.length > 0 || inflatedBy) continue;
+    const { metadata } = input2.chart;
+    if (!metadata || isUnverified(input2.release)) continue;
+    for (const { at: at2, why } of gapsToList(output)) yield { at: at2 ?? metadata, why, referencedFrom: metadata };
   }
+}
+function* inBuilds(model, reported) {
   for (const use of model.kustomizations) {
     const { kustomization, referencedFrom } = use;
     if (kustomization.file?.isComponent) continue;
     const gaps = model.builds.get(kustomization)?.accumulated.gaps ?? [];
     const lacksFile = kustomization.entries.some(({ target: target2 }) => target2.kind === "missing");
     for (const { at: at2, why } of gaps) {
-      if (!at2 || why === "fault" || why === NOT_INFLATED || saidAt.has(keyOfSpan(at2))) continue;
+      if (!at2 || why === "fault" || why === NOT_INFLATED || reported.hasSpan(at2)) continue;
       const followsFromFile = lacksFile && (why.reason === "transformer" || why === VALUES_UNREAD);
       const target2 = kustomization.entries.find(({ node }) => node === at2)?.target;
       const { path: path2 } = target2?.kind === "file" ? target2.file : at2.file;
-      if (!followsFromFile && !saidInFile.has(`${path2} ${why.message}`))
-        items.push({ at: at2, why, referencedFrom, sources: standsWithoutApps(use) ? [] : use.sources() });
+      if (followsFromFile || reported.hasMessage(path2, why.message)) continue;
+      yield { at: at2, why, referencedFrom, sources: standsWithoutApps(use) ? [] : use.sources() };
     }
   }
-  return items;
 }
 function gapsToList(output) {
   const gaps = output?.gaps ?? [];
@@ -78550,14 +78577,14 @@ function isUnusedChart(chart, model) {
     (one) => one.chart === chart && (one.mayYieldArgoObjects || one.inputs.some((input2) => !input2.areValuesGuessed))
   );
   const mayLoad = foldersThatMayBeLoaded(model);
-  return !isInUse && mayLoad !== false && !mayLoad(chart.path);
+  return !isInUse && mayLoad !== void 0 && !mayLoad(chart.path);
 }
 var appliedSources = (model) => model.sources.filter(({ app }) => !unappliedApps(model).has(app));
 var foldersThatMayBeLoaded = memoize((model) => {
   const sources2 = appliedSources(model);
   const loadsFolderHere = ({ repoURL, path: path2 }) => path2 !== void 0 && model.isSelf(getRaw(repoURL));
   const { mayLoadAny, mayName, mayBuild } = unseenLoadsOf(sources2, model);
-  if (!sources2.some(loadsFolderHere) || mayLoadAny) return false;
+  if (!sources2.some(loadsFolderHere) || mayLoadAny) return void 0;
   return (folder) => mayName(folder) || mayBuild(folder);
 });
 function entryPointsOf(model) {
@@ -78666,14 +78693,14 @@ var SEVERITY_CAPS = /* @__PURE__ */ new Map([
   ["pruned", "not every Argo CD reads the tool settings of a drySource"]
 ]);
 var claimedSeverity = (rule2, diagnostic) => diagnostic.severity ?? rule2.severity;
-function gradeOf(rule2, diagnostic, reachability, config, ofRow) {
+function gradeOf(rule2, diagnostic, reachability, config, rowAssumption) {
   const severity = config.rules.get(rule2.id) ?? claimedSeverity(rule2, diagnostic);
   const atMostWarning = severity === "error" ? "warning" : severity;
-  if (config.unloaded && !ofRow && (reachability === "unloaded" || reachability === "unused"))
+  if (config.unloaded && !rowAssumption && (reachability === "unloaded" || reachability === "unused"))
     return { severity: { error: severity, warning: atMostWarning, off: "off" }[config.unloaded] };
-  const cap = SEVERITY_CAPS.get(reachability) ?? (ofRow && whyRowMayNotExist(ofRow));
+  const cap = SEVERITY_CAPS.get(reachability) ?? (rowAssumption && whyRowMayNotExist(rowAssumption));
   if (!cap) return { severity };
-  return { severity: atMostWarning, whyOnlyWarning: severity === "error" || ofRow ? cap : void 0 };
+  return { severity: atMostWarning, whyOnlyWarning: severity === "error" || rowAssumption ? cap : void 0 };
 }
 
 // src/report/unverified.ts
@@ -78759,39 +78786,22 @@ function resultsOf(rule2, diagnostic, model, config) {
   const blame = blameOf(diagnostic);
   const reach = reachOf(diagnostic, blame, model);
   const assumption = assumptionBehind(diagnostic, blame);
-  const ofRow = onlyAssumesRow(assumption) ? assumption : void 0;
-  const { severity, whyOnlyWarning } = gradeOf(rule2, diagnostic, reach.reachability, config, ofRow);
+  const rowAssumption = onlyAssumesRow(assumption) ? assumption : void 0;
+  const { severity, whyOnlyWarning } = gradeOf(rule2, diagnostic, reach.reachability, config, rowAssumption);
   if (severity === "off") return NOTHING;
   const claimsError = claimedSeverity(rule2, diagnostic) === "error";
   const identity = identityOf2(rule2, diagnostic);
   const isElsewhere = !isHere(diagnostic.at, model);
-  const why = whyUnconfirmed(
-    diagnostic,
-    blame,
-    ofRow ? void 0 : assumption,
-    claimsError ? reach.mayBePatched : void 0,
-    model
-  );
+  const guess = rowAssumption ? void 0 : assumption;
+  const mayBePatched = claimsError ? reach.mayBePatched : void 0;
+  const why = whyUnconfirmed(diagnostic, blame, guess, mayBePatched, model);
   if (why && (rule2.severity === "error" || !isElsewhere))
     return { findings: [], unverified: [{ ...blame, why, identity, hidesAppsIn: rule2.hidesAppsIn?.(diagnostic) }] };
-  if (isElsewhere && (!claimsError || ofRow)) return NOTHING;
+  if (isElsewhere && (!claimsError || rowAssumption)) return NOTHING;
   let wording = diagnostic;
   if (whyOnlyWarning) wording = { ...wording, message: `${diagnostic.message} (${whyOnlyWarning})` };
   if (mayQuoteForeign(blame, model)) wording = { ...wording, ...withheldWording(rule2) };
-  if (isElsewhere) wording = { ...wording, ...wordingFromAfar(rule2, diagnostic) };
-  const {
-    message: message2,
-    help,
-    kustomization,
-    related,
-    cause,
-    fix,
-    missingPath,
-    wouldBeFixedBy,
-    groupKey,
-    hasSharedCause,
-    fingerprint
-  } = wording;
+  if (isElsewhere) wording = { ...wording, ...wordingForOtherTree(rule2, diagnostic) };
   const findings = placementsOf(blame, model).map(
     (placed2) => ({
       rule: rule2,
@@ -78801,17 +78811,17 @@ function resultsOf(rule2, diagnostic, model, config) {
       referencedFrom: placed2.referencedFrom,
       sources: placed2.sources ?? [],
       apps: appsOfBlame(placed2),
-      message: message2,
-      help,
-      kustomization,
-      related,
-      cause,
-      fix,
-      missingPath,
-      wouldBeFixedBy,
-      groupKey,
-      hasSharedCause,
-      fingerprint
+      message: wording.message,
+      help: wording.help,
+      kustomization: wording.kustomization,
+      related: wording.related,
+      cause: wording.cause,
+      fix: wording.fix,
+      missingPath: wording.missingPath,
+      wouldBeFixedBy: wording.wouldBeFixedBy,
+      groupKey: wording.groupKey,
+      hasSharedCause: wording.hasSharedCause,
+      fingerprint: wording.fingerprint
     })
   );
   return { findings, unverified: [] };
@@ -78834,7 +78844,7 @@ function assumptionInSources({ affectedSources, kustomization }, { sources: sour
   const assumptions = sources2.map(assumptionOf2);
   return assumptions.find(onlyAssumesRow) ?? assumptions[0];
 }
-function wordingFromAfar(rule2, { at: at2, message: message2 }) {
+function wordingForOtherTree(rule2, { at: at2, message: message2 }) {
   const where2 = describeElsewhere(at2);
   const cleared = { fix: void 0, missingPath: void 0, related: [] };
   if (mayQuote(at2.file.origin)) return { ...cleared, message: `in ${where2}: ${message2}` };
@@ -78856,54 +78866,6 @@ function withoutRepeats3(findings) {
       sources: unique(alike.flatMap(({ sources: sources2 }) => sources2))
     };
   });
-}
-
-// src/config/suppressions.ts
-var KEYWORD = "gitops-lint-disable-";
-var DIRECTIVE3 = /((?<!\S)(?:#{1,3}|\/\/)|\/\*)[ \t]*(gitops-lint-disable-(line|next-line|file)(?![\w-]):?)/;
-var COMMENT_OR_BLANK = /^\s*(?:#|\/\/|(?:\{\{-?\s*)?\/\*(?:(?!\*\/).)*\*\/(?:\s*-?\}\})?\s*$|$)/;
-var LINE = /([^\r\n]*)(?:\r\n|\r|\n|$)/g;
-function findSuppressions(fileText) {
-  if (!fileText.text.includes(KEYWORD)) return [];
-  const found = [];
-  const lineAt = (start) => positionOf({ file: fileText, start, end: start }).line;
-  let waiting = [];
-  for (const { 1: text = "", index: offset } of fileText.text.matchAll(LINE)) {
-    if (waiting.length && !COMMENT_OR_BLANK.test(text)) {
-      for (const suppression2 of waiting) found.push({ ...suppression2, line: lineAt(offset) });
-      waiting = [];
-    }
-    const match = text.includes(KEYWORD) ? DIRECTIVE3.exec(text) : null;
-    if (!match || endsInQuotes(text.slice(0, match.index))) continue;
-    const [opening, marker, keyword = "", form] = match;
-    const after = match.index + opening.length;
-    const rest = (marker === "/*" ? text.slice(after).split("*/")[0] ?? "" : text.slice(after)).trimEnd();
-    const at2 = { file: fileText, start: offset + after - keyword.length, end: offset + after + rest.length };
-    const suppression = { at: at2, ...rulesAndReason(rest) };
-    if (form === "next-line") waiting.push(suppression);
-    else found.push({ ...suppression, line: form === "file" ? "file" : lineAt(offset) });
-  }
-  for (const suppression of waiting) found.push({ ...suppression, line: lineAt(fileText.text.length) + 1 });
-  return found.sort((a2, b4) => a2.at.start - b4.at.start);
-}
-var covers = ({ rules: rules2, line: covered }, rule2, line) => (covered === "file" || covered === line) && (!rules2.length || rules2.some((id2) => id2 === rule2 || id2.endsWith("/*") && rule2.startsWith(id2.slice(0, -1))));
-function rulesAndReason(text) {
-  const separator = /\s(?:--+|#)/.exec(text);
-  return {
-    rules: text.slice(0, separator?.index).split(/[\s,]+/).filter(Boolean),
-    reason: separator ? text.slice(separator.index + separator[0].length).trim() : ""
-  };
-}
-function endsInQuotes(text) {
-  let quote2 = "";
-  for (let index2 = 0; index2 < text.length; index2++) {
-    const char = text.charAt(index2);
-    if (quote2 === '"' && char === "\\") index2++;
-    else if (quote2) quote2 = char === quote2 ? "" : quote2;
-    else if (char === "#" && !text.charAt(index2 - 1).trim()) return false;
-    else if ((char === '"' || char === "'") && !/\w/.test(text.charAt(index2 - 1))) quote2 = char;
-  }
-  return quote2 !== "";
 }
 
 // src/report/suppress.ts
@@ -78957,8 +78919,127 @@ function filesRead({ kustomizations, looseFiles, declarations, sources: sources2
   return [...files].filter(({ origin }) => origin.kind === "checkout");
 }
 
+// src/report/change.ts
+async function configOfBase(base, head, scope) {
+  const defaults2 = defaultPaths(scope);
+  const paths = head.file && !defaults2.includes(head.file.path) ? [head.file.path] : defaults2;
+  const isChanged = (path2) => base.added.has(path2) || base.modified.has(path2) || base.deleted.has(path2);
+  if (!paths.some(isChanged)) return head;
+  const [file] = await readFilesAt(
+    base.tree,
+    paths.filter((path2) => base.tree.kind(path2) === "file")
+  );
+  try {
+    return file ? parseConfig(textOfFile(file), RULE_IDS) : DEFAULT_CONFIG;
+  } catch (error2) {
+    if (error2 instanceof UsageError) return void 0;
+    throw error2;
+  }
+}
+var isManifestOrTemplate = (path2) => /\.(ya?ml|json|tpl|jsonnet|libsonnet)$|Kustomization$/.test(path2);
+var formOf2 = ({ line, rules: rules2 }) => [line === "file", ...rules2.toSorted()].join(" ");
+async function suppressionsAt(tree, path2) {
+  const file = path2 === void 0 ? void 0 : await readFileAt(tree, path2);
+  return groupBy(file ? suppressionsIn(textOfFile(file)) : [], formOf2);
+}
+async function filesGainingSuppressions(base, checkout) {
+  const touched = [...base.added, ...base.modified].filter(isManifestOrTemplate);
+  const gains = await Promise.all(
+    touched.map(async (path2) => {
+      const now = await suppressionsAt(checkout, path2);
+      if (now.size === 0) return void 0;
+      const oldPath = base.added.has(path2) ? formerPaths(await base.renames()).get(path2) : path2;
+      const before = await suppressionsAt(base.tree, oldPath);
+      return [...now].some(([form, { length }]) => length > (before.get(form)?.length ?? 0)) ? path2 : void 0;
+    })
+  );
+  return gains.filter(isPresent).sort();
+}
+function configNote(head, before) {
+  if (!before) return "The base's config file is not valid, so both sides were judged with this change's settings.";
+  const edited = ["rules", "ignore", "unloaded"].filter((key) => !isDeepStrictEqual4(head[key], before[key]));
+  if (edited.length === 0) return void 0;
+  return `This change edits ${edited.join(" and ")} in the config file. Both sides were judged with the new settings.`;
+}
+async function editNotes(base, checkout, head, before) {
+  const files = await filesGainingSuppressions(base, checkout);
+  const named = files.slice(0, 5).join(", ") + (files.length > 5 ? " and more" : "");
+  const suppressionNote = files.length > 0 ? `This change adds a suppression in ${named}.` : void 0;
+  return [configNote(head, before), suppressionNote].filter(isPresent);
+}
+
+// src/report/partial-base.ts
+var TRANSIENT_REASONS = ["unreachable", "unreadable", "limit"];
+async function whyBaseIsUnread(base, checkout) {
+  const mayBeLoaded = (path2) => isManifestOrTemplate(path2) && base.tree.kind(path2) === "file";
+  const reads = [...base.modified, ...base.deleted].filter(mayBeLoaded).map(async (path2) => {
+    const before = await base.tree.read(path2);
+    if (!isUnverified(before)) return void 0;
+    const hidesNothing = base.deleted.has(path2) ? isTooLarge(before) : isUnverified(await checkout.read(path2));
+    return hidesNothing ? void 0 : { path: path2, why: before };
+  });
+  const failures = (await Promise.all(reads)).filter(isPresent);
+  const gravest = failures.find(({ why }) => !isTooLarge(why)) ?? failures[0];
+  if (!gravest) return void 0;
+  return {
+    reason: gravest.why.reason,
+    message: `${gravest.path} could not be read on the base: ${gravest.why.message}`,
+    paths: new Set(failures.map(({ path: path2 }) => path2))
+  };
+}
+var isTooLarge = ({ reason }) => reason === "limit";
+function whyMayBeOld(sides) {
+  const { head, base, compared, appIdOf } = sides;
+  const { unread } = compared;
+  const { byFile, byApp } = unseenOnBase(sides);
+  const inLineage = (app) => {
+    const lineage = /* @__PURE__ */ new Set([app]);
+    for (const one of lineage) {
+      const why = byApp.get(appIdOf(one)) ?? byFile.get(one.at.file.path);
+      if (why) return why;
+      for (const parent of parentsIn(head.model).get(one) ?? []) lineage.add(parent);
+    }
+    return void 0;
+  };
+  return (finding) => {
+    if (!unread && byFile.size + byApp.size === 0) return void 0;
+    if (isCausedByChange(finding, compared)) return void 0;
+    const { path: path2 } = finding.at.file;
+    if (unread && (!isTooLarge(unread) || unread.paths.has(path2))) return unread;
+    if (byFile.has(path2)) return byFile.get(path2);
+    if (finding.rule.belongsTo === "file" && pathsInUse(base.model).has(path2)) return void 0;
+    const ofApps = finding.apps.map(inLineage);
+    return ofApps.length > 0 && ofApps.every(isPresent) ? ofApps[0] : void 0;
+  };
+}
+function unseenOnBase({ head, base, appIdOf }) {
+  const keyOfItem = ({ at: at2, why }) => `${at2.file.path} ${why.message}`;
+  const onHead = new Set(head.unverified.map(keyOfItem));
+  const items = base.unverified.filter(
+    (item) => TRANSIENT_REASONS.includes(item.why.reason) && !onHead.has(keyOfItem(item))
+  );
+  const usesByFile = groupBy(base.model.kustomizations, ({ kustomization }) => kustomization.paths[0]);
+  const directories = unique(base.model.sources.map(({ contents }) => contents.directory));
+  const manifests = new Set(directories.flatMap((directory) => directory?.files.map(({ file }) => file.path) ?? []));
+  const [byFile, byApp] = [/* @__PURE__ */ new Map(), /* @__PURE__ */ new Map()];
+  for (const item of items) {
+    const { path: path2 } = item.at.file;
+    const why = { reason: item.why.reason, message: `the base could not be checked there: ${item.why.message}` };
+    const building = usesByFile.get(path2)?.flatMap((use) => use.sources()) ?? [];
+    const apps = [...appsOfBlame(item), ...building.map(({ app }) => app)];
+    if (!manifests.has(path2)) for (const app of apps) byApp.set(appIdOf(app), why);
+    if (apps.length === 0 || manifests.has(path2) || pathsInUse(base.model).has(path2)) byFile.set(path2, why);
+  }
+  return { byFile, byApp };
+}
+function isCausedByChange({ at: at2, missingPath }, { base, unread, renames }) {
+  if (missingPath?.tree.origin.kind === "checkout" && base.tree.kind(missingPath.path) !== void 0) return true;
+  const hasUnreadDeletion = [...unread?.paths ?? []].some((path2) => base.deleted.has(path2));
+  return base.added.has(at2.file.path) && !formerPaths(renames).has(at2.file.path) && !hasUnreadDeletion;
+}
+
 // src/report/unverified-age.ts
-function tally(items, keysOf5) {
+function offsetsByKey(items, keysOf5) {
   const offsets = /* @__PURE__ */ new Map();
   for (const item of items.toSorted((a2, b4) => a2.at.start - b4.at.start))
     for (const key of keysOf5(item)) cached(offsets, key, () => /* @__PURE__ */ new Set()).add(item.at.start);
@@ -78971,10 +79052,12 @@ function agesOf(items, onBase, { base, renames }, touchedApps, appIdOf) {
     return owners.map((owner) => `${owner} ${item.why.reason} ${item.why.message}`);
   };
   const keysNow = (item) => keysIn2(formerPaths(renames).get(item.at.file.path) ?? item.at.file.path, item);
-  const before = tally(onBase, (item) => keysIn2(item.at.file.path, item));
-  const surplus = new Map(
-    [...tally(items, keysNow)].map(([key, offsets]) => [key, new Set([...offsets].slice(before.get(key)?.size ?? 0))])
-  );
+  const before = offsetsByKey(onBase, (item) => keysIn2(item.at.file.path, item));
+  const surplus = /* @__PURE__ */ new Map();
+  for (const [key, offsets] of offsetsByKey(items, keysNow)) {
+    const countOnBase = before.get(key)?.size ?? 0;
+    surplus.set(key, new Set([...offsets].slice(countOnBase)));
+  }
   return memoize((item) => {
     if (keysNow(item).some((key) => surplus.get(key)?.has(item.at.start))) return "new";
     const apps = appsOfBlame(item);
@@ -78987,19 +79070,20 @@ function agesOf(items, onBase, { base, renames }, touchedApps, appIdOf) {
 function buildReport(inputs) {
   const { model, config, scope, urls, compared, notes } = inputs;
   const isShown2 = ({ file }) => isWithin(file.path, scope) && !isIgnored(config, file.path);
-  const inScope = (items) => items.filter(({ at: at2 }) => isShown2(at2));
+  const inScope = (items2) => items2.filter(({ at: at2 }) => isShown2(at2));
   const results = suppress(runRules(model, config), model, config);
   const describe7 = describeSources(model, results);
-  const split3 = compared ? splitByBase(results, compared, inputs, isShown2, describe7) : { added: results.findings, existing: [], undecided: [], change: null };
+  const split3 = compared ? splitByBase(results, compared, inputs, isShown2, describe7) : { added: results.findings, existing: [], mayBeOld: [], change: null };
   const argocd = argocdOf(model);
   const causes = compared && causesOf(compared, argocd.version);
   const findings = presentFindings(inScope(split3.added), model, causes);
   const existing = presentFindings(inScope(split3.existing), model);
-  const open2 = inScope([...stillUnverified(results), ...split3.undecided]);
+  const items = inScope([...stillUnverified(results), ...split3.mayBeOld]);
   const { impact, unverifiedOnBase = [] } = split3;
-  const allNew = inputs.lacksBase ? () => "new" : void 0;
-  const ageOf = compared && impact ? agesOf(open2, unverifiedOnBase, compared, impact.touched, appIdsIn(model)) : allNew;
-  const unverified4 = presentUnverified(open2, model, ageOf);
+  let ageOf;
+  if (compared && impact) ageOf = agesOf(items, unverifiedOnBase, compared, impact.touched, appIdsIn(model));
+  else if (inputs.lacksBase) ageOf = () => "new";
+  const unverified4 = presentUnverified(items, model, ageOf);
   const sources2 = presentSources(model, describe7, isShown2);
   const kustomizations = countKustomizations(model, scope);
   const count = (wanted) => findings.filter(({ severity }) => severity === wanted).length;
@@ -79046,12 +79130,13 @@ function splitByBase(results, compared, { model, config }, isShown2, describe7) 
   const isVisible = (finding) => !hidden.has(finding);
   const whyOld = whyMayBeOld({ head: headSide, base: baseSide, compared, appIdOf });
   const certain2 = [];
-  const undecided = [];
+  const mayBeOld = [];
   for (const finding of added.filter(isVisible)) {
     const why = whyOld(finding);
-    const message2 = `${finding.message}, which may be an old fault, since ${why?.message}`;
-    if (why) undecided.push({ at: finding.at, why: { reason: why.reason, message: message2 } });
-    else certain2.push(finding);
+    if (why) {
+      const message2 = `${finding.message}, which may be an old fault, since ${why.message}`;
+      mayBeOld.push({ at: finding.at, why: { reason: why.reason, message: message2 } });
+    } else certain2.push(finding);
   }
   const unseenInHead = new BlindSpots(baseSide, headSide, appIdOf);
   const isGone = (finding) => !unseenInHead.mayHideFinding(finding, renames.get(finding.at.file.path) ?? finding.at.file.path);
@@ -79068,7 +79153,7 @@ function splitByBase(results, compared, { model, config }, isShown2, describe7) 
   return {
     added: certain2,
     existing: existing.filter(isVisible),
-    undecided,
+    mayBeOld,
     change: change2,
     impact: impactOf(model, addedApps, removedApps, isShown2, (source) => describe7(source).reason),
     unverifiedOnBase: baseSide.unverified
@@ -79090,50 +79175,6 @@ function countKustomizations({ kustomizations, checkout }, scope) {
   const all2 = unique(kustomizations.map(({ kustomization }) => kustomization));
   const files = all2.filter((one) => one.tree === checkout && !isAppOverlay(one));
   return files.filter(({ directory }) => isWithin(directory, scope)).length;
-}
-
-// src/report/change.ts
-import { isDeepStrictEqual as isDeepStrictEqual4 } from "node:util";
-async function configOfBase(base, head) {
-  const path2 = head.file?.path ?? ".gitops-lint.yaml";
-  if (![base.added, base.modified, base.deleted].some((paths) => paths.has(path2))) return head;
-  const file = await readFileAt(base.tree, path2);
-  try {
-    return file ? parseConfig(textOfFile(file), RULE_IDS) : DEFAULT_CONFIG;
-  } catch (error2) {
-    if (error2 instanceof UsageError) return void 0;
-    throw error2;
-  }
-}
-var scopeOf2 = ({ line, rules: rules2 }) => [line === "file", ...rules2.toSorted()].join(" ");
-async function suppressionsAt(tree, path2) {
-  const file = path2 === void 0 ? void 0 : await readFileAt(tree, path2);
-  return groupBy(file ? suppressionsIn(textOfFile(file)) : [], scopeOf2);
-}
-async function filesGainingSuppressions(base, checkout) {
-  const touched = [...base.added, ...base.modified].filter((path2) => /\.(ya?ml|json|tpl)$|Kustomization$/.test(path2));
-  const gains = await Promise.all(
-    touched.map(async (path2) => {
-      const now = await suppressionsAt(checkout, path2);
-      if (now.size === 0) return void 0;
-      const oldPath = base.added.has(path2) ? formerPaths(await base.renames()).get(path2) : path2;
-      const before = await suppressionsAt(base.tree, oldPath);
-      return [...now].some(([reach, { length }]) => length > (before.get(reach)?.length ?? 0)) ? path2 : void 0;
-    })
-  );
-  return gains.filter(isPresent).sort();
-}
-function configNote(head, before) {
-  if (!before) return "The base's config file is not valid, so both sides were judged with this change's settings.";
-  const edited = ["rules", "ignore", "unloaded"].filter((key) => !isDeepStrictEqual4(head[key], before[key]));
-  if (edited.length === 0) return void 0;
-  return `This change edits ${edited.join(" and ")} in the config file. Both sides were judged with the new settings.`;
-}
-async function editNotes(base, checkout, head, before) {
-  const files = await filesGainingSuppressions(base, checkout);
-  const named = files.slice(0, 5).join(", ") + (files.length > 5 ? " and more" : "");
-  const suppressionNote = files.length > 0 ? `This change adds a suppression in ${named}.` : void 0;
-  return [configNote(head, before), suppressionNote].filter(isPresent);
 }
 
 // src/report/secrets.ts
@@ -86064,7 +86105,7 @@ var Run = class {
   }
   async compareWith(base, branch, fromHead, loading) {
     const { config, workspace } = this;
-    const own2 = await configOfBase(base, config);
+    const own2 = await configOfBase(base, config, this.root.scope);
     const { rules: rules2, ignore, unloaded } = config;
     const baseConfig = own2 ? { ...own2, rules: rules2, ignore, unloaded } : config;
     const side = { ...loading.side, tree: base.tree, commit: base.commit };
@@ -86095,21 +86136,21 @@ function verdict(report, gate) {
   const { errors, warnings } = report.summary;
   const failing = { error: errors, warning: errors + warnings, never: 0 }[gate.failOn];
   const passed = failing === 0 && !report.unverified.some((item) => failsGate(item, gate));
-  return { passed, headline: `${passed ? "Passed" : "Failed"}: ${tally2(report, gate)}; ${coverage(report.summary)}` };
+  return { passed, headline: `${passed ? "Passed" : "Failed"}: ${tally(report, gate)}; ${coverage(report.summary)}` };
 }
-function tally2({ summary: summary2, unverified: unverified4, impact = [] }, gate) {
+function tally({ summary: summary2, unverified: unverified4, impact = [] }, gate) {
   const { errors, warnings, notices } = summary2;
   const prefix = summary2.change ? "new " : "";
   const settingIf = (failOn) => gate.failOn === failOn ? ` (fail-on: ${failOn})` : "";
   const parts = [errors > 0 ? plural(errors, `${prefix}error`) + settingIf("never") : `no ${prefix}errors`];
   if (warnings > 0) parts.push(plural(warnings, `${prefix}warning`) + settingIf("warning"));
   if (notices > 0) parts.push(plural(notices, `${prefix}notice`));
-  const isNews = (item) => item.age === void 0 || item.age === "new" || failsGate(item, gate);
-  const news = unverified4.filter(isNews);
-  if (news.length > 0) {
-    const failing = gate.failOnUnverified.filter((word) => news.some((item) => failsAs(word, item)));
+  const isCounted = (item) => item.age === void 0 || item.age === "new" || failsGate(item, gate);
+  const counted = unverified4.filter(isCounted);
+  if (counted.length > 0) {
+    const failing = gate.failOnUnverified.filter((word) => counted.some((item) => failsAs(word, item)));
     const setting = failing.length > 0 ? ` (fail-on-unverified: ${failing.join(", ")})` : "";
-    parts.push(`${news.length} ${news.every(({ age }) => age === "new") ? prefix : ""}unverified${setting}`);
+    parts.push(`${counted.length} ${counted.every(({ age }) => age === "new") ? prefix : ""}unverified${setting}`);
   }
   return [parts.join(", "), ...deletionTally(impact)].join("; ");
 }
@@ -86141,7 +86182,7 @@ async function inspectCheckout(options) {
     ask("config", "--get", "remote.origin.url")
   ]);
   const parents = object.slice(0, object.indexOf("")).flatMap((line) => /^parent (\w+)$/.exec(line)?.[1] ?? []);
-  return { commit, parents, branch: ref?.replace(/^refs\/heads\//, ""), origin };
+  return { commit, parents, branch: ref && branchNameOf(ref), origin };
 }
 
 // src/action/inputs.ts
@@ -86206,10 +86247,13 @@ function workflowCommand(name2, properties, message2) {
   );
   return `::${name2}${pairs2.length ? ` ${pairs2.join(",")}` : ""}::${encode3(logLines(message2).join("\n"), /[%\n]/g)}`;
 }
+function fenceFor(text, shortest) {
+  const runs = text.match(/`+/g) ?? [];
+  return "`".repeat(runs.reduce((length, run2) => Math.max(length, run2.length + 1), shortest));
+}
 function markdownCode(text) {
   const safe = inline(text) || " ";
-  const longest = (safe.match(/`+/g) ?? []).reduce((most, run2) => Math.max(most, run2.length), 0);
-  const fence = "`".repeat(longest + 1);
+  const fence = fenceFor(safe, 1);
   const pad2 = /^[` ]|[` ]$/.test(safe) && safe.trim() ? " " : "";
   return `${fence}${pad2}${safe}${pad2}${fence}`;
 }
@@ -86257,7 +86301,7 @@ function signatureOf({ change: change2, complete, deleted, objects, images, char
     ofObjects
   ]);
 }
-var UNPLACED = [
+var UNKNOWN_FOLDER_REASONS = [
   "cluster",
   "generator",
   "placeholder",
@@ -86266,15 +86310,12 @@ var UNPLACED = [
   "template-function",
   "transformer"
 ];
-var ORDER = ["changed", "added", "removed"];
+var CHANGE_ORDER = ["changed", "added", "removed"];
+var byChange = (a2, b4) => CHANGE_ORDER.indexOf(a2.change) - CHANGE_ORDER.indexOf(b4.change);
 function impactGroups({ impact = [] }) {
-  const groups = [
-    ...groupBy(
-      impact.filter(({ deleted }) => !deleted),
-      signatureOf
-    ).values()
-  ];
-  return groups.sort(([a2], [b4]) => ORDER.indexOf(a2.change) - ORDER.indexOf(b4.change));
+  const remaining = impact.filter(({ deleted }) => !deleted);
+  const groups = [...groupBy(remaining, signatureOf).values()];
+  return groups.sort(([a2], [b4]) => byChange(a2, b4));
 }
 function impactLine({ impact = [], sources: sources2 }) {
   const verbs = { changed: "alters", added: "adds", removed: "removes" };
@@ -86282,95 +86323,100 @@ function impactLine({ impact = [], sources: sources2 }) {
     const count = impact.filter(({ change: change2 }) => change2 === kind).length;
     return count > 0 ? [`${verb} ${plural(count, "app")}`] : [];
   });
-  const hasUnplaced = sources2.some(({ status, reason = "" }) => status === "unverified" && UNPLACED.includes(reason));
-  const none = `alters no app${hasUnplaced ? " whose folder is known" : ""}`;
   const last = parts.pop();
-  return `This change ${parts.length > 0 ? `${parts.join(", ")} and ` : ""}${last ?? none}`;
+  if (last) return parts.length > 0 ? `This change ${parts.join(", ")} and ${last}` : `This change ${last}`;
+  const hasUnknownFolder = sources2.some(
+    ({ status, reason = "" }) => status === "unverified" && UNKNOWN_FOLDER_REASONS.includes(reason)
+  );
+  return hasUnknownFolder ? "This change alters no app whose folder is known" : "This change alters no app";
 }
-function destinationsOf(apps, name2) {
-  const some = (texts) => someOf(unique(texts).filter(Boolean), 3, name2);
+function destinationsOf(apps, show) {
+  const some = (texts) => someOf(unique(texts).filter(Boolean), 3, show);
   const known = apps.map(({ cluster }) => cluster).filter((cluster) => !cluster.includes("{{"));
   const named = some(known.map((cluster) => cluster === IN_CLUSTER.server ? IN_CLUSTER.name : cluster));
   const clusters = [named, known.length < apps.length ? "clusters that its set chooses" : ""].filter(Boolean).join(" and ");
   const namespaces = some(apps.map(({ namespace: namespace2 }) => namespace2));
   return [clusters && `on ${clusters}`, namespaces && `in ${namespaces}`].filter(Boolean).join(", ");
 }
-function titleOfGroup(group, name2) {
+function titleOfGroup(group, show) {
   const names2 = unique(group.map(({ app }) => app));
   const copies = group.length > names2.length ? ` (${group.length} apps)` : "";
-  return { apps: someOf(names2, APPS_NAMED, name2) + copies, where: destinationsOf(group, name2) };
+  return { apps: someOf(names2, APPS_NAMED, show) + copies, where: destinationsOf(group, show) };
 }
-function objectList(objects, name2) {
+function objectList(objects, show) {
   const dataFirst = objects.toSorted((a2, b4) => Number(b4.holdsData) - Number(a2.holdsData));
-  const shown3 = dataFirst.slice(0, objects.length === OBJECTS_SHOWN + 1 ? void 0 : OBJECTS_SHOWN);
-  const rest = objects.length - shown3.length;
-  const labels2 = shown3.map(({ kind, stem }) => name2(clip(`${kind}/${stem}`, 160)));
+  const shown2 = objects.length <= OBJECTS_SHOWN + 1 ? dataFirst : dataFirst.slice(0, OBJECTS_SHOWN);
+  const rest = objects.length - shown2.length;
+  const labels2 = shown2.map(({ kind, stem }) => show(clip(`${kind}/${stem}`, 160)));
   return labels2.join(", ") + (rest > 0 ? ` and ${rest} more` : "");
 }
-function imageLine(from, to3, name2) {
+function imageLine(from, to3, show) {
   const image = splitImage(to3).name;
-  const short = (text) => name2(clip(text.replace(/(sha256:\w{12})\w+/, "$1\u2026"), 200));
+  const short = (text) => show(clip(text.replace(/(sha256:\w{12})\w+/, "$1\u2026"), 200));
   if (splitImage(from).name !== image || from === image || to3 === image) return `image ${short(from)} \u2192 ${short(to3)}`;
   return `image ${short(image)}: ${short(from.slice(image.length + 1))} \u2192 ${short(to3.slice(image.length + 1))}`;
 }
-function linesOfImpact([app, ...others], name2) {
+function linesOfImpact([app, ...others], show) {
   const { change: change2, complete, objects, images, charts } = app;
   const verbOf = (object) => {
-    if (object.movedTo) return `moves to the app ${name2(object.movedTo)}:`;
-    if (object.movedFrom) return `takes over from the app ${name2(object.movedFrom)}:`;
+    if (object.movedTo) return `moves to the app ${show(object.movedTo)}:`;
+    if (object.movedFrom) return `takes over from the app ${show(object.movedFrom)}:`;
     if (object.change !== "removed") return object.change === "added" ? "adds" : "changes";
     if (object.deleted) return "deletes";
     return change2 === "removed" || !complete ? "no longer renders" : "no longer renders, but does not delete by itself,";
   };
   const hasEdits = change2 === "changed" && app.diff().length > 0;
   const moreImages = images.length - MOVES_SHOWN;
-  const isQuiet = complete && change2 === "changed" && objects.length === 0;
+  const keepsItsObjects = complete && change2 === "changed" && objects.length === 0;
   const stemsOf = (one) => one.objects.map(({ stem }) => stem).join();
   const hasOtherNames = others.some((other2) => stemsOf(other2) !== stemsOf(app));
-  const racers = unique(objects.flatMap(({ isRace, movedTo }) => isRace && movedTo || []));
-  return [
-    ...charts.map(({ name: chart, from, to: to3 }) => `chart ${name2(chart)}: ${name2(from)} \u2192 ${name2(to3)}`),
-    ...images.slice(0, MOVES_SHOWN).map(({ from, to: to3 }) => imageLine(from, to3, name2)),
-    moreImages > 0 ? `and ${plural(moreImages, "more image")}` : "",
-    hasEdits ? `changes the Application itself${isQuiet ? ", and none of its objects" : ""}` : "",
-    ...[...groupBy(objects, verbOf)].map(([verb, alike]) => `${verb} ${objectList(alike, name2)}`),
-    racers.length > 0 ? `prunes what moves, unless ${someOf(racers, 3, name2)} syncs first` : "",
-    hasOtherNames ? `these are the names in ${name2(app.app)}; the other apps add their own prefix or suffix` : "",
-    change2 === "removed" ? app.hasFinalizer ? GO_LATER : STAY : "",
-    complete || change2 === "removed" ? "" : whyIncompleteLine(app, hasEdits, name2)
-  ].filter(Boolean);
+  const racingApps = unique(objects.filter(({ isRace }) => isRace).flatMap(({ movedTo }) => movedTo || []));
+  const lines2 = [
+    ...charts.map((chart) => `chart ${show(chart.name)}: ${show(chart.from)} \u2192 ${show(chart.to)}`),
+    ...images.slice(0, MOVES_SHOWN).map(({ from, to: to3 }) => imageLine(from, to3, show))
+  ];
+  if (moreImages > 0) lines2.push(`and ${plural(moreImages, "more image")}`);
+  if (hasEdits) lines2.push(`changes the Application itself${keepsItsObjects ? ", and none of its objects" : ""}`);
+  for (const [verb, alike] of groupBy(objects, verbOf)) lines2.push(`${verb} ${objectList(alike, show)}`);
+  if (racingApps.length > 0) lines2.push(`prunes what moves, unless ${someOf(racingApps, 3, show)} syncs first`);
+  if (hasOtherNames)
+    lines2.push(`these are the names in ${show(app.app)}; the other apps add their own prefix or suffix`);
+  if (change2 === "removed") lines2.push(app.hasFinalizer ? RESOURCES_GO_LATER : RESOURCES_STAY);
+  else if (!complete) lines2.push(whyIncompleteLine(app, hasEdits, show));
+  return lines2;
 }
-var GO_LATER = "its resources go when the Application is deleted, which no fully rendered app is seen to do by itself";
-var STAY = "its resources stay in the cluster, since it has no finalizer that deletes them";
-function whyIncompleteLine({ change: change2, objects, reasons }, hasEdits, name2) {
-  const state = `not fully rendered${reasons.length > 0 ? ` (${someOf(reasons, 3, name2)})` : ""}`;
+var RESOURCES_GO_LATER = "its resources go when the Application is deleted, which no fully rendered app is seen to do by itself";
+var RESOURCES_STAY = "its resources stay in the cluster, since it has no finalizer that deletes them";
+function whyIncompleteLine({ change: change2, objects, reasons }, hasEdits, show) {
+  const state = `not fully rendered${reasons.length > 0 ? ` (${someOf(reasons, 3, show)})` : ""}`;
   if (change2 === "added")
     return `${state}, so it may have ${objects.length > 0 ? "more " : ""}objects that are not listed`;
   if (objects.length > 0) return `${state}, so more may change`;
   return `${hasEdits ? "" : "what it reads changes, but it is "}${state}, so its objects were not compared`;
 }
-function deletionLines({ impact = [] }, name2) {
+function deletionLines({ impact = [] }, show) {
   const losses = impact.flatMap((app) => {
     const objects = app.objects.filter(({ deleted }) => deleted);
-    return app.deleted || objects.length > 0 ? [{ app, objects, hasData: objects.some(({ holdsData }) => holdsData) }] : [];
+    if (!app.deleted && objects.length === 0) return [];
+    return [{ app, objects, hasData: objects.some(({ holdsData }) => holdsData) }];
   });
   return losses.sort((a2, b4) => Number(b4.hasData) - Number(a2.hasData) || Number(b4.app.deleted) - Number(a2.app.deleted)).map(({ app, objects }) => {
     const namespaces = unique(objects.map(({ namespace: namespace2 }) => namespace2)).filter(Boolean);
     const places = namespaces.length > 0 ? namespaces.map((namespace2) => ({ ...app, namespace: namespace2 })) : [app];
-    const place2 = `${name2(app.app)} (${destinationsOf(places, name2)})`;
-    if (!app.deleted) return `${place2} prunes ${objectList(objects, name2)}`;
+    const place2 = `${show(app.app)} (${destinationsOf(places, show)})`;
+    if (!app.deleted) return `${place2} prunes ${objectList(objects, show)}`;
     const moved = unique(app.objects.flatMap(({ movedTo }) => movedTo ?? []));
     const parts = [
-      objects.length > 0 ? `with ${objectList(objects, name2)}` : "",
+      objects.length > 0 ? `with ${objectList(objects, show)}` : "",
       app.complete ? "" : "with its resources, which were not rendered",
-      moved.length > 0 ? `and what moves to ${someOf(moved, 3, name2)} may be deleted and made anew` : ""
+      moved.length > 0 ? `and what moves to ${someOf(moved, 3, show)} may be deleted and made anew` : ""
     ];
     return [`the app ${place2}`, ...parts.filter(Boolean)].join(", ");
   });
 }
 function diffOfApp(app) {
   const part = (title, lines2) => lines2.length > 0 ? [`# ${title}`, ...lines2] : [];
-  const changedFirst = app.objects.toSorted((a2, b4) => ORDER.indexOf(a2.change) - ORDER.indexOf(b4.change));
+  const changedFirst = app.objects.toSorted(byChange);
   return [
     ...part(`Application ${app.app}`, app.diff()),
     ...changedFirst.flatMap(
@@ -86378,10 +86424,11 @@ function diffOfApp(app) {
     )
   ];
 }
-function coverageFall({ impact = [] }, name2) {
+function coverageFall({ impact = [] }, show) {
   const apps = unique(impact.filter(({ isLessCovered }) => isLessCovered).map(({ app }) => app));
+  if (apps.length === 0) return [];
   const verb = apps.length === 1 ? "was" : "were";
-  return apps.length > 0 ? [`Coverage falls: ${someOf(apps, APPS_NAMED, name2)} ${verb} fully rendered before this change`] : [];
+  return [`Coverage falls: ${someOf(apps, APPS_NAMED, show)} ${verb} fully rendered before this change`];
 }
 
 // src/format/parts.ts
@@ -86393,9 +86440,9 @@ var HELP_LENGTH = 2e3;
 var onBranch = ({ branch }) => branch ? ` (on branch ${branch})` : "";
 var where = (at2) => `${at2.file}:${at2.line}${onBranch(at2)}`;
 var appsLabel = ({ severity }) => severity === "error" ? "breaks" : "affects";
+var oneLine = (text) => clip(text, MESSAGE_LENGTH).replaceAll("\n", "\\n");
 function detailsOf(finding) {
   const { apps, cause, help, related, fix } = finding;
-  const oneLine = (text) => clip(text, MESSAGE_LENGTH).replaceAll("\n", "\\n");
   const details = [];
   if (apps.length) details.push([appsLabel(finding), oneLine(someOf(apps, APPS_SHOWN))]);
   if (cause) details.push(["cause", oneLine(cause)]);
@@ -86405,10 +86452,7 @@ function detailsOf(finding) {
   if (fix && !finding.branch) details.push(["fix", oneLine(`--fix writes "${fix.replacement}"`)]);
   return details;
 }
-var describeFinding = (finding) => [
-  clip(finding.message, MESSAGE_LENGTH).replaceAll("\n", "\\n"),
-  ...detailsOf(finding).map(([label, text]) => `${label}: ${text}`)
-].join("\n");
+var describeFinding = (finding) => [oneLine(finding.message), ...detailsOf(finding).map(([label, text]) => `${label}: ${text}`)].join("\n");
 var byReason = (items) => [...groupBy(items, ({ reason }) => reason)].sort(([, a2], [, b4]) => b4.length - a2.length);
 var argocdLine = ({ argocd }) => `Argo CD version: ${argocd.version ?? "unknown"} (${argocd.from})`;
 var foundLine = ({ apps, kustomizations, suppressed }) => `Found ${plural(apps, "app")} and ${plural(kustomizations, "kustomization")}` + (suppressed ? `; ${plural(suppressed, "finding")} suppressed` : "");
@@ -86423,11 +86467,11 @@ function objectsLine({ objects: { validated, withoutSchema, fragments, withCelRu
   ].filter(Boolean).join("; ");
 }
 var existingLine = ({ existing }) => `${plural(existing, "existing finding")}, which the base has too and which cannot fail the run`;
-function changeLines({ base, commit, behind, fixed: fixed2, upgrade }, name2) {
+function changeLines({ base, commit, behind, fixed: fixed2, upgrade }, show) {
   return [
-    upgrade ? `It moves Argo CD itself from ${name2(upgrade.from)} to ${name2(upgrade.to)}` : "",
+    upgrade ? `It moves Argo CD itself from ${show(upgrade.from)} to ${show(upgrade.to)}` : "",
     fixed2 ? `It fixes ${plural(fixed2, "finding")}` : "",
-    `Compared with ${name2(base)} at ${name2(commit.slice(0, 7))}${behind ? ", which has since moved on" : ""}`
+    `Compared with ${show(base)} at ${show(commit.slice(0, 7))}${behind ? ", which has since moved on" : ""}`
   ].filter(Boolean);
 }
 function splitUnverified({ unverified: unverified4 }, gate) {
@@ -86436,16 +86480,12 @@ function splitUnverified({ unverified: unverified4 }, gate) {
   return { current: newFirst.filter((item) => !isOld(item)), old: unverified4.filter(isOld) };
 }
 var oldUnverifiedLine = (count) => `${plural(count, "older unverified item")}, which this change does not touch`;
-var factLines = (report) => {
+function factLines(report) {
   const { summary: summary2 } = report;
-  return [
-    ...summary2.change ? [impactLine(report), ...coverageFall(report, String), ...changeLines(summary2.change, String)] : [],
-    ...summary2.existing ? [existingLine(summary2)] : [],
-    foundLine(summary2),
-    ...[objectsLine(summary2)].filter(Boolean),
-    argocdLine(summary2)
-  ];
-};
+  const ofChange = summary2.change ? [impactLine(report), ...coverageFall(report, String), ...changeLines(summary2.change, String)] : [];
+  const existing = summary2.existing ? existingLine(summary2) : "";
+  return [...ofChange, existing, foundLine(summary2), objectsLine(summary2), argocdLine(summary2)].filter(Boolean);
+}
 
 // src/format/github.ts
 var PER_SEVERITY = 10;
@@ -86568,7 +86608,8 @@ var whyIncomplete = ({ sources: sources2 }) => sources2.flatMap(
 function formatManifests(app) {
   const header = whyIncomplete(app).map((sentence) => `# ${inline(sentence)}
 `);
-  return header.join("") + app.objects().map((object) => (0, import_yaml3.stringify)(object, STYLE2)).join("---\n");
+  const documents = app.objects().map((object) => (0, import_yaml3.stringify)(object, STYLE2));
+  return header.join("") + documents.join("---\n");
 }
 function writeManifests(apps, directory) {
   const isRendered = ({ sources: sources2 }) => sources2.some(({ rendered, path: path2 }) => (rendered === "full" || rendered === "partial") && path2 !== "");
@@ -86669,10 +86710,11 @@ function sarifLog(report, { rules: rules2 }, most) {
   const all2 = [...report.findings, ...report.existing];
   const existing = new Set(report.existing);
   const here = all2.filter(({ branch }) => !branch);
-  const results = here.slice(0, most).map((finding) => ({
-    ...result(finding),
-    baselineState: summary2.change ? existing.has(finding) ? "unchanged" : "new" : void 0
-  }));
+  const baselineStateOf = (finding) => {
+    if (!summary2.change) return void 0;
+    return existing.has(finding) ? "unchanged" : "new";
+  };
+  const results = here.slice(0, most).map((finding) => ({ ...result(finding), baselineState: baselineStateOf(finding) }));
   const toolExecutionNotifications = [
     ...[coverage(summary2), argocdLine(summary2), ...summary2.notes].map((text) => notification("note", text)),
     ...here.length > most ? [notification("warning", `${plural(here.length - most, "finding")} left out to fit code scanning's limits`)] : [],
@@ -86738,7 +86780,7 @@ var WHOLE_LINE = 140;
 var WIDE = /[\p{Emoji_Presentation}\p{sc=Han}\p{sc=Hangul}\u3000-\u30ff\uff01-\uff60]/gu;
 var COMBINING = new RegExp("\\p{Mn}", "gu");
 var cells = (text) => [...text.replace(COMBINING, "").replace(WIDE, "  ")].length;
-var shown2 = (text) => inline(text.replaceAll("	", "    "));
+var shown = (text) => inline(text.replaceAll("	", "    "));
 function frame(excerpt, at2) {
   const line = [...excerpt.trimEnd()];
   const start = Math.min(Math.max(at2.column - 1, 0), line.length);
@@ -86749,7 +86791,7 @@ function frame(excerpt, at2) {
     end = Math.min(end, start + CONTEXT.marked);
     to3 = Math.min(end + CONTEXT.after, line.length);
   }
-  const upTo = (index2) => (from ? "\u2026" : "") + shown2(line.slice(from, index2).join(""));
+  const upTo = (index2) => (from ? "\u2026" : "") + shown(line.slice(from, index2).join(""));
   const indent2 = cells(upTo(start));
   return { code: upTo(to3) + (to3 < line.length ? "\u2026" : ""), indent: indent2, carets: Math.max(cells(upTo(end)) - indent2, 1) };
 }
@@ -86837,11 +86879,12 @@ function unverifiedGroup(reason, items, gate, paint) {
   ];
 }
 function examples(items, paint) {
-  const shown3 = items.length <= EXAMPLES + 1 ? items : items.slice(0, EXAMPLES);
-  const lines2 = shown3.map(
-    (item) => logLine(`${where(item)}: ${"age" in item && item.age === "new" ? "(new) " : ""}${clip(item.message, 300)}`)
-  );
-  const rest = items.length - shown3.length;
+  const shown2 = items.length <= EXAMPLES + 1 ? items : items.slice(0, EXAMPLES);
+  const lines2 = shown2.map((item) => {
+    const isNew = "age" in item && item.age === "new";
+    return logLine(`${where(item)}: ${isNew ? "(new) " : ""}${clip(item.message, 300)}`);
+  });
+  const rest = items.length - shown2.length;
   return rest ? [...lines2, paint("dim", `and ${rest} more, which --format json lists`)] : lines2;
 }
 
@@ -86920,10 +86963,10 @@ ${comment.markdown}`;
 async function findOwnComment({ octokit, repo }, pullRequest, marker) {
   const query = { ...repo, issue_number: pullRequest, per_page: 100 };
   const comments = await octokit.paginate(octokit.rest.issues.listComments, query);
-  const marked = comments.filter(({ body }) => body?.startsWith(marker));
-  if (marked.length === 0) return void 0;
+  const marked2 = comments.filter(({ body }) => body?.startsWith(marker));
+  if (marked2.length === 0) return void 0;
   const { viewer } = await octokit.graphql("query { viewer { login } }");
-  return marked.find(({ user }) => user?.login === viewer.login);
+  return marked2.find(({ user }) => user?.login === viewer.login);
 }
 
 // src/format/markdown.ts
@@ -86964,14 +87007,19 @@ function fit(head, sections, maxBytes) {
   return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(Math.max(maxBytes, 0))).read);
 }
 function render3(parts) {
-  return parts.filter(({ kept }) => kept).map(({ heading = "", open: open2 = "", close = "", items, kept, keptDiffs }, index2, shown3) => {
-    const repeated = heading === shown3[index2 - 1]?.heading;
-    return (repeated ? "" : heading) + open2 + items.slice(0, kept).map((item, at2) => item + (keptDiffs[at2] ?? "")).join("") + close;
-  }).join("");
+  const shown2 = parts.filter(({ kept }) => kept > 0);
+  const texts = shown2.map(({ heading = "", open: open2 = "", close = "", items, kept, keptDiffs }, index2) => {
+    const isRepeated = heading === shown2[index2 - 1]?.heading;
+    const body = items.slice(0, kept).map((item, position2) => item + (keptDiffs[position2] ?? ""));
+    return (isRepeated ? "" : heading) + open2 + body.join("") + close;
+  });
+  return texts.join("");
 }
 function cutNotice(parts) {
   const cut3 = /* @__PURE__ */ new Map();
-  const add = (noun, count) => count > 0 && cut3.set(noun, (cut3.get(noun) ?? 0) + count);
+  const add = (noun, count) => {
+    if (count > 0) cut3.set(noun, (cut3.get(noun) ?? 0) + count);
+  };
   for (const { noun, items, kept, diffs = [], keptDiffs } of parts) {
     add(noun, items.length - kept);
     add("diff", diffs.filter(Boolean).length - keptDiffs.filter(Boolean).length);
@@ -87019,10 +87067,9 @@ function foldedDiff([app, ...others]) {
   const lines2 = diffOfApp(app);
   if (lines2.length === 0) return "";
   const count = (sign) => lines2.filter((line) => line.startsWith(sign)).length;
-  const shown3 = lines2.slice(0, MOST_DIFF_LINES).map((line) => inline(clip(line, MOST_LINE_LENGTH)));
-  const longest = (shown3.join().match(/`+/g) ?? []).reduce((most, run2) => Math.max(most, run2.length), 2);
-  const fence = "`".repeat(longest + 1);
-  const rest = lines2.length - shown3.length;
+  const shown2 = lines2.slice(0, MOST_DIFF_LINES).map((line) => inline(clip(line, MOST_LINE_LENGTH)));
+  const fence = fenceFor(shown2.join("\n"), 3);
+  const rest = lines2.length - shown2.length;
   const cut3 = rest > 0 ? `
 ${plural(rest, "more line")} not shown. \`--diff\` prints them all.
 ` : "";
@@ -87030,7 +87077,7 @@ ${plural(rest, "more line")} not shown. \`--diff\` prints them all.
   return `<details><summary>${title}</summary>
 
 ${fence}diff
-${shown3.join("\n")}
+${shown2.join("\n")}
 ${fence}
 ${cut3}
 </details>
@@ -87041,14 +87088,14 @@ ${cut3}
 // src/format/markdown.ts
 var HEADINGS = { error: "Errors", warning: "Warnings", notice: "Notices" };
 function formatMarkdown(report, options) {
-  const { gate, link: link2, showsDiff = false, maxBytes = 1024 * 1024 } = options;
+  const { gate, link: link2, showsDiff = false, maxBytes = MEGABYTE } = options;
   const { summary: summary2 } = report;
   const outcome = verdict(report, gate).passed ? `\u2705 ${PRODUCT.name} passed` : `\u274C ${PRODUCT.name} failed`;
   const ofChange = summary2.change ? [`**${impactLine(report)}**`, ...coverageFall(report, markdownCode), ...changeLines(summary2.change, markdownCode)] : [];
   const counts = [foundLine(summary2), objectsLine(summary2)].filter(Boolean).join(". ");
   const facts = `This run **${coverage(summary2)}**. ${counts}.<br>${prose(argocdLine(summary2))}.`;
   const lead = summary2.change ? `${ofChange.join(". ")}.` : facts;
-  const head = `## ${outcome}: ${tally2(report, gate)}
+  const head = `## ${outcome}: ${tally(report, gate)}
 
 ${lead}
 
@@ -87331,11 +87378,11 @@ function foreignOrigin(workflow, checkout) {
   const { pullRequest, serverUrl } = workflow;
   const { origin } = checkout;
   if (!origin || checkout.commit === workflow.commit) return void 0;
-  if (pullRequest && holds4(checkout, pullRequest)) return void 0;
+  if (pullRequest && holdsPullRequest(checkout, pullRequest)) return void 0;
   const isOrigin = (name2) => name2 && repoKey(`${serverUrl}/${name2}`) === repoKey(origin);
   return isOrigin(workflow.repository) || isOrigin(pullRequest?.headRepository) ? void 0 : origin;
 }
-var holds4 = ({ commit, parents }, { headCommit }) => headCommit !== void 0 && (commit === headCommit || parents.includes(headCommit));
+var holdsPullRequest = ({ commit, parents }, { headCommit }) => headCommit !== void 0 && (commit === headCommit || parents.includes(headCommit));
 function changeOf2(workflow, checkout, compare4) {
   const { mergeGroup, pullRequest } = workflow;
   if (mergeGroup) return { ...mergeGroup, compare: compare4 };
@@ -87343,12 +87390,13 @@ function changeOf2(workflow, checkout, compare4) {
   const { base, headBranch, fromFork } = pullRequest;
   const onTarget = workflow.event === "pull_request_target";
   const isTestMerge2 = !onTarget && checkout.commit === workflow.commit && checkout.parents.length === 2;
-  if (!isTestMerge2 && !holds4(checkout, pullRequest)) {
+  const holdsHead = holdsPullRequest(checkout, pullRequest);
+  if (!isTestMerge2 && !holdsHead) {
     if (pullRequest.state === "closed") return void 0;
     const isBase = checkout.commit && (checkout.commit === pullRequest.baseCommit || checkout.branch === base);
     if (onTarget || isBase) throw wrongTree(workflow.event);
   }
-  const headCommit = isTestMerge2 && !holds4(checkout, pullRequest) ? checkout.parents[1] : pullRequest.headCommit;
+  const headCommit = isTestMerge2 && !holdsHead ? checkout.parents[1] : pullRequest.headCommit;
   return { base, compare: compare4, headCommit, headBranch, fromFork };
 }
 function staleMergeNotes({ headCommit: merged }, { pullRequest }) {
@@ -87399,13 +87447,17 @@ function readPayload(path2) {
   }
 }
 var branchOf2 = (ref) => /^refs\/heads\/(.+)/.exec(ref ?? "")?.[1];
+function stateOf(state, merged) {
+  if (merged) return "merged";
+  return state === "closed" ? "closed" : "open";
+}
 function pullRequestOf(payload, repository, env) {
   const { number, state, merged, base, head } = payload.pull_request ?? {};
   const baseBranch = base?.ref || env.GITHUB_BASE_REF;
   if (!baseBranch) throw new UsageError("The event does not name the pull request's base branch (base.ref).");
   return {
     number: number ?? (Number(/^refs\/pull\/(\d+)\//.exec(env.GITHUB_REF ?? "")?.[1]) || void 0),
-    state: merged ? "merged" : state === "closed" ? "closed" : "open",
+    state: stateOf(state, merged),
     base: baseBranch,
     baseCommit: base?.sha,
     headBranch: head?.ref || env.GITHUB_HEAD_REF || void 0,

@@ -8209,10 +8209,10 @@ var require_src2 = __commonJS({
         throw e7;
       }
     }
-    function exists(path2, type2 = exports.READABLE) {
+    function exists2(path2, type2 = exports.READABLE) {
       return check(path2, (type2 & exports.FILE) > 0, (type2 & exports.FOLDER) > 0);
     }
-    exports.exists = exists;
+    exports.exists = exists2;
     exports.FILE = 1;
     exports.FOLDER = 2;
     exports.READABLE = exports.FILE + exports.FOLDER;
@@ -23209,12 +23209,12 @@ var require_headers = __commonJS({
       append(name2, value, isLowerCase) {
         this[kHeadersSortedMap] = null;
         const lowercaseName = isLowerCase ? name2 : name2.toLowerCase();
-        const exists = this[kHeadersMap].get(lowercaseName);
-        if (exists) {
+        const exists2 = this[kHeadersMap].get(lowercaseName);
+        if (exists2) {
           const delimiter2 = lowercaseName === "cookie" ? "; " : ", ";
           this[kHeadersMap].set(lowercaseName, {
-            name: exists.name,
-            value: `${exists.value}${delimiter2}${value}`
+            name: exists2.name,
+            value: `${exists2.value}${delimiter2}${value}`
           });
         } else {
           this[kHeadersMap].set(lowercaseName, { name: name2, value });
@@ -30383,8 +30383,8 @@ var UsageError = class extends Error {
 // src/common/words.ts
 var plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 function someOf(names2, most, show = String) {
-  const shown3 = names2.slice(0, most).map((name2) => show(clip(name2, 120)));
-  return shown3.join(", ") + (names2.length > most ? ` and ${names2.length - most} more` : "");
+  const shown2 = names2.slice(0, most).map((name2) => show(clip(name2, 120)));
+  return shown2.join(", ") + (names2.length > most ? ` and ${names2.length - most} more` : "");
 }
 function clip(text, length) {
   return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}\u2026`;
@@ -30754,7 +30754,8 @@ function refusesForcedServerSideApply(version) {
 }
 function holds2(candidates3, test) {
   const count = candidates3.filter(test).length;
-  return count === 0 ? "never" : count === candidates3.length ? "always" : "sometimes";
+  if (count === 0) return "never";
+  return count === candidates3.length ? "always" : "sometimes";
 }
 var featureHolds = (versions, feature) => holds2(versions, (version) => hasFeature(version, feature));
 function bundledKustomize(version) {
@@ -31047,10 +31048,8 @@ function parseMapRepos(list2, name2, cwd = ".") {
   return entries.filter(Boolean).map((entry) => {
     const [, url, written] = /^((?:[a-z]+:\/\/[^/]*@)?[^=]+)=(.+)$/i.exec(entry) ?? [];
     if (!url || !written) throw new UsageError(`${name2}: ${quoteValue(entry)} is not of the form URL=DIR.`);
-    const directory = resolve(
-      cwd,
-      written.trim().replace(/^~(?=\/|$)/, () => homedir())
-    );
+    const expanded2 = written.trim().replace(/^~(?=\/|$)/, () => homedir());
+    const directory = resolve(cwd, expanded2);
     return { url: checkRepoUrl(url.trim(), name2), directory: parseDirectory(directory, name2) };
   });
 }
@@ -31118,10 +31117,14 @@ function groupBy(values, keyOf4) {
   return groups;
 }
 var unique = (values) => [...new Set(values)];
+var uniqueBy = (values, keyOf4) => [
+  ...new Map(values.map((value) => [keyOf4(value), value])).values()
+];
+var compareText = (a2, b4) => Number(a2 > b4) - Number(a2 < b4);
 var isPresent = (value) => value !== void 0;
 
 // src/yaml/decode.ts
-import { isAscii, isUtf8 } from "node:buffer";
+import { isUtf8 } from "node:buffer";
 function decodeText(bytes) {
   if (bytes[0] === 255 && bytes[1] === 254) {
     return { text: bytes.toString("utf16le", 2), encoding: "utf-16le", bom: true };
@@ -31131,8 +31134,7 @@ function decodeText(bytes) {
     return { text: units.swap16().toString("utf16le"), encoding: "utf-16be", bom: true };
   }
   const bom = bytes[0] === 239 && bytes[1] === 187 && bytes[2] === 191;
-  const text = isAscii(bytes) ? bytes.toString("latin1") : bytes.toString("utf8", bom ? 3 : 0);
-  return { text, encoding: "utf-8", bom };
+  return { text: bytes.toString("utf8", bom ? 3 : 0), encoding: "utf-8", bom };
 }
 function firstInvalidUtf8(bytes, text) {
   if (!text.includes("\uFFFD") || isUtf8(bytes)) return -1;
@@ -31200,12 +31202,12 @@ function encode(text, encoding) {
 
 // src/fix/apply.ts
 function applyFixes(root, fixes) {
-  const distinct3 = new Map(
-    fixes.filter(({ original, replacement }) => original !== replacement).map((fix) => [JSON.stringify([fix.file, fix.line, fix.column, fix.original, fix.replacement]), fix])
+  const edits = fixes.filter(({ original, replacement }) => original !== replacement);
+  const distinct2 = uniqueBy(
+    edits,
+    (fix) => JSON.stringify([fix.file, fix.line, fix.column, fix.original, fix.replacement])
   );
-  const outcomes = [...groupBy([...distinct3.values()], ({ file }) => file)].map(
-    ([file, own2]) => fixFile(root, file, own2)
-  );
+  const outcomes = [...groupBy(distinct2, ({ file }) => file)].map(([file, own2]) => fixFile(root, file, own2));
   return { applied: outcomes.flatMap(({ applied }) => applied), skipped: outcomes.flatMap(({ skipped }) => skipped) };
 }
 function fixFile(root, file, fixes) {
@@ -31220,7 +31222,7 @@ function fixFile(root, file, fixes) {
     if (!statSync2(path2).isFile()) return skipAll("it is not a regular file");
     accessSync(path2, constants.W_OK);
     const { bytes, ...outcome } = spliceFixes(readFileSync(path2), fixes);
-    if (outcome.applied.length) replace(path2, bytes);
+    if (outcome.applied.length) replaceFile(path2, bytes);
     return outcome;
   } catch (error2) {
     const { code: code18 } = error2;
@@ -31228,7 +31230,7 @@ function fixFile(root, file, fixes) {
     return skipAll(code18 === "ENOENT" ? "the file is not on disk" : `the file cannot be written (${code18})`);
   }
 }
-function replace(path2, bytes) {
+function replaceFile(path2, bytes) {
   const { mode, uid, gid } = statSync2(path2);
   const temporary = join(dirname(path2), `.gitops-lint-${crypto.randomUUID()}.tmp`);
   const descriptor2 = openSync(temporary, "wx", 384);
@@ -31279,124 +31281,6 @@ async function fixInRounds(lint2, say2, done) {
   return report;
 }
 
-// src/format/apps.ts
-var destinationOf = ({ destination: { server, name: name2, namespace: namespace2 } }) => [name2 || server.replace("https://kubernetes.default.svc", "in-cluster"), namespace2].filter(Boolean).join(" ");
-var sourceOf = ({ repoURL, revision, path: path2 }) => `${repoURL.replace(/^\w+:\/\/|\.git$/g, "")} ${path2 || "(values only)"} @${revision}`;
-function stateOf({ status, rendered, reason, why }) {
-  const checked3 = { ok: "", broken: "broken, ", unverified: "not checked, " }[status];
-  const shown3 = { full: "rendered", partial: "rendered in part", none: "not rendered", unchanged: "unchanged" }[rendered];
-  return checked3 + shown3 + (reason ? ` [${reason}]: ${clip(why ?? "", 200)}` : "");
-}
-function formatAppTable(apps) {
-  if (apps.length === 0) return "No Application was found.\n";
-  const body = apps.flatMap((app) => {
-    const lines3 = app.sources.length > 0 ? app.sources.map((source) => [sourceOf(source), stateOf(source)]) : [["", "no source"]];
-    return lines3.map((cells2, index2) => [
-      ...index2 === 0 ? [app.id, app.madeBy, destinationOf(app)] : ["", "", ""],
-      ...cells2
-    ]);
-  });
-  const rows = [["APP", "MADE BY", "DESTINATION", "SOURCE", "STATE"], ...body].map((row) => row.map(inline));
-  const widths = [0, 1, 2, 3].map(
-    (column) => Math.min(
-      60,
-      rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0)
-    )
-  );
-  const lines2 = rows.map(
-    (row) => logLine(
-      row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join("  ").trimEnd()
-    )
-  );
-  return `${lines2.join("\n")}
-`;
-}
-function formatAppJson(apps) {
-  const listed = apps.map(({ name: name2, id: id2, file, line, madeBy, destination, sources: sources2 }) => ({
-    name: name2,
-    id: id2,
-    file,
-    line,
-    madeBy,
-    destination,
-    sources: sources2.map(({ repoURL, revision, path: path2, status, rendered, reason, why }) => ({
-      repoURL,
-      revision,
-      path: path2,
-      status,
-      rendered,
-      reason,
-      why
-    }))
-  }));
-  return jsonText({ version: 1, apps: listed });
-}
-
-// src/report/verdict.ts
-var failsAs = (word, { reason, neverFails, age }) => word === "new" ? age === "new" : word === reason && !neverFails;
-var failsGate = (item, gate) => gate.failOnUnverified.some((word) => failsAs(word, item));
-function verdict(report, gate) {
-  const { errors, warnings } = report.summary;
-  const failing = { error: errors, warning: errors + warnings, never: 0 }[gate.failOn];
-  const passed = failing === 0 && !report.unverified.some((item) => failsGate(item, gate));
-  return { passed, headline: `${passed ? "Passed" : "Failed"}: ${tally2(report, gate)}; ${coverage(report.summary)}` };
-}
-function tally2({ summary, unverified: unverified4, impact = [] }, gate) {
-  const { errors, warnings, notices } = summary;
-  const prefix = summary.change ? "new " : "";
-  const settingIf = (failOn) => gate.failOn === failOn ? ` (fail-on: ${failOn})` : "";
-  const parts = [errors > 0 ? plural(errors, `${prefix}error`) + settingIf("never") : `no ${prefix}errors`];
-  if (warnings > 0) parts.push(plural(warnings, `${prefix}warning`) + settingIf("warning"));
-  if (notices > 0) parts.push(plural(notices, `${prefix}notice`));
-  const isNews = (item) => item.age === void 0 || item.age === "new" || failsGate(item, gate);
-  const news = unverified4.filter(isNews);
-  if (news.length > 0) {
-    const failing = gate.failOnUnverified.filter((word) => news.some((item) => failsAs(word, item)));
-    const setting = failing.length > 0 ? ` (fail-on-unverified: ${failing.join(", ")})` : "";
-    parts.push(`${news.length} ${news.every(({ age }) => age === "new") ? prefix : ""}unverified${setting}`);
-  }
-  return [parts.join(", "), ...deletionTally(impact)].join("; ");
-}
-function deletionTally(impact) {
-  const apps = impact.filter(({ deleted }) => deleted).length;
-  const data = impact.flatMap(({ objects }) => objects).filter(({ deleted, holdsData }) => deleted && holdsData).length;
-  const parts = [
-    ...apps > 0 ? [plural(apps, "app")] : [],
-    ...data > 0 ? [`${plural(data, "object")} with data`] : []
-  ];
-  return parts.length > 0 ? [`deletes ${parts.join(" and ")}`] : [];
-}
-function coverage({ checked: checked3, rendered, unchanged, sources: sources2 }) {
-  const skipped = unchanged > 0 ? ` (${unchanged} unchanged)` : "";
-  return `checked ${checked3} and rendered ${rendered} of ${sources2} sources${skipped}`;
-}
-
-// src/format/escape.ts
-function workflowCommand(name2, properties, message2) {
-  const encode4 = (text, special) => text.replace(special, encodeURIComponent);
-  const pairs2 = Object.entries(properties).flatMap(
-    ([key, value]) => value === void 0 ? [] : [`${key}=${encode4(inline(String(value)), /[%:,]/g)}`]
-  );
-  return `::${name2}${pairs2.length ? ` ${pairs2.join(",")}` : ""}::${encode4(logLines(message2).join("\n"), /[%\n]/g)}`;
-}
-function markdownCode(text) {
-  const safe = inline(text) || " ";
-  const longest = (safe.match(/`+/g) ?? []).reduce((most, run2) => Math.max(most, run2.length), 0);
-  const fence = "`".repeat(longest + 1);
-  const pad2 = /^[` ]|[` ]$/.test(safe) && safe.trim() ? " " : "";
-  return `${fence}${pad2}${safe}${pad2}${fence}`;
-}
-var ENTITIES = { "&": "&amp;", "<": "&lt;", ">": "&gt;", "`": "&grave;" };
-var MARKDOWN_SYNTAX = /[\\*_[\]~|$#]|:(?=\/\/)|(?<=www)\.|(?<=^ ?)[-+=]|(?<=^ ?\d{1,9})[.)]/gi;
-var GITHUB_TRIGGER = /@|#(?=\d)|\bGH-(?=\d)|:(?=[\w+\\-]{1,80}:)/gi;
-var markdownText = (text) => inline(text).replace(/^ +/, " ").replace(MARKDOWN_SYNTAX, "\\$&").replace(/[&<>`]/g, (special) => ENTITIES[special] ?? special).replace(GITHUB_TRIGGER, "$&&#8203;");
-function markdownLink(label, url) {
-  if (!url) return label;
-  const percent = (special) => Buffer.from(special).toString("hex").toUpperCase().replace(/../g, "%$&");
-  return `[${label}](${url.replace(/[^!-~]|[()<>[\]\\`"]/gu, percent)})`;
-}
-var urlPath = (path2) => Buffer.from(path2).toString().split("/").map(encodeURIComponent).join("/");
-
 // src/golang/strings.ts
 function isSpace(char) {
   return new RegExp("\\p{White_Space}", "u").test(char);
@@ -31409,11 +31293,11 @@ function trimWhere(text, test) {
 function trimSpace(text) {
   return isSpace(text.charAt(0)) || isSpace(text.slice(-1)) ? trimWhere(text, isSpace) : text;
 }
-function isAscii2(text) {
+function isAscii(text) {
   return !/[\u0080-\uffff]/.test(text);
 }
 function toLower(text) {
-  return isAscii2(text) ? text.toLowerCase() : text.replace(/./gsu, (char) => [...char.toLowerCase()][0] ?? char);
+  return isAscii(text) ? text.toLowerCase() : text.replace(/./gsu, (char) => [...char.toLowerCase()][0] ?? char);
 }
 function cut(text, separator) {
   const index2 = text.indexOf(separator);
@@ -31431,17 +31315,17 @@ function cleanPath(path2) {
   return (rooted ? "/" : "") + kept.join("/") || ".";
 }
 function compareBytes(a2, b4) {
-  if (!isAscii2(a2) && !isAscii2(b4)) return Buffer.compare(Buffer.from(a2), Buffer.from(b4));
+  if (!isAscii(a2) && !isAscii(b4)) return Buffer.compare(Buffer.from(a2), Buffer.from(b4));
   return a2 < b4 ? -1 : Number(a2 > b4);
 }
 var SHORT_ESCAPES2 = new Map([...'\x07\b\f\n\r	\v"\\'].map((char, index2) => [char, 'abfnrtv"\\'[index2]]));
 function quote(text) {
-  const escaped2 = text.replace(/["\\]|[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu, (char) => {
+  const escaped = text.replace(/["\\]|[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu, (char) => {
     const code18 = char.codePointAt(0) ?? 0;
     const [letter, digits] = code18 < 128 ? ["x", 2] : code18 <= 65535 ? ["u", 4] : ["U", 8];
     return `\\${SHORT_ESCAPES2.get(char) ?? letter + code18.toString(16).padStart(digits, "0")}`;
   });
-  return `"${escaped2}"`;
+  return `"${escaped}"`;
 }
 
 // src/golang/url.ts
@@ -31501,11 +31385,11 @@ function isValidHost(scheme, host2) {
 function toBytes(text) {
   return Buffer.from(text).toString("latin1");
 }
-function reencode(text, escaped2) {
-  return ALREADY_ESCAPED.test(text) ? text : encode2(decode(text), escaped2);
+function reencode(text, escaped) {
+  return ALREADY_ESCAPED.test(text) ? text : encode2(decode(text), escaped);
 }
-function encode2(text, escaped2) {
-  return text.replace(escaped2, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`);
+function encode2(text, escaped) {
+  return text.replace(escaped, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`);
 }
 function decode(text) {
   return text.replace(/%([\da-f]{2})/gi, (_3, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
@@ -31715,8 +31599,8 @@ function clustersIn(objects) {
     labels: pairsOf(get(secret, "metadata", "labels")),
     annotations: pairsOf(get(secret, "metadata", "annotations"))
   }));
-  const isWhole3 = ({ name: name2, server, labels: labels2, annotations: annotations2 }) => name2 !== "" && server.includes("://") && !Object.values({ ...labels2, ...annotations2 }).some(hasPlaceholder);
-  return [...new Map(clusters.filter(isWhole3).map((cluster) => [cluster.name, cluster])).values()];
+  const isFullyKnown = ({ name: name2, server, labels: labels2, annotations: annotations2 }) => name2 !== "" && server.includes("://") && !Object.values({ ...labels2, ...annotations2 }).some(hasPlaceholder);
+  return uniqueBy(clusters.filter(isFullyKnown), ({ name: name2 }) => name2);
 }
 var configuredCluster = (node) => ({
   name: getRaw(node, "name"),
@@ -31756,6 +31640,129 @@ function urlsWithCredentials(objects) {
   return secrets.filter(holdsCredentials).map((secret) => withoutScheme(secretValue(secret, "url"))).filter(Boolean);
 }
 
+// src/format/apps.ts
+var HEADER = ["APP", "MADE BY", "DESTINATION", "SOURCE", "STATE"];
+var MOST_COLUMN_WIDTH = 60;
+var STATUS_WORDS = { ok: "", broken: "broken, ", unverified: "not checked, " };
+var RENDERED_WORDS = { full: "rendered", partial: "rendered in part", none: "not rendered", unchanged: "unchanged" };
+var destinationCell = ({ destination: { server, name: name2, namespace: namespace2 } }) => [name2 || server.replace(IN_CLUSTER.server, IN_CLUSTER.name), namespace2].filter(Boolean).join(" ");
+var sourceCell = ({ repoURL, revision, path: path2 }) => `${repoURL.replace(/^\w+:\/\/|\.git$/g, "")} ${path2 || "(values only)"} @${revision}`;
+function stateCell({ status, rendered, reason, why }) {
+  const state = STATUS_WORDS[status] + RENDERED_WORDS[rendered];
+  return reason ? `${state} [${reason}]: ${clip(why ?? "", 200)}` : state;
+}
+function rowsOf(app) {
+  const appCells = [app.id, app.madeBy, destinationCell(app)];
+  if (app.sources.length === 0) return [[...appCells, "", "no source"]];
+  return app.sources.map((source, index2) => [
+    ...index2 === 0 ? appCells : ["", "", ""],
+    sourceCell(source),
+    stateCell(source)
+  ]);
+}
+function formatAppTable(apps) {
+  if (apps.length === 0) return "No Application was found.\n";
+  const rows = [HEADER, ...apps.flatMap(rowsOf)].map((row) => row.map(inline));
+  const widths = HEADER.map((_3, column) => {
+    const longest = rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0);
+    return Math.min(longest, MOST_COLUMN_WIDTH);
+  });
+  const lines2 = rows.map((row) => {
+    const padded = row.map((cell, column) => cell.padEnd(widths[column] ?? 0));
+    return logLine(padded.join("  ").trimEnd());
+  });
+  return `${lines2.join("\n")}
+`;
+}
+function formatAppJson(apps) {
+  const listed = apps.map(({ name: name2, id: id2, file, line, madeBy, destination, sources: sources2 }) => ({
+    name: name2,
+    id: id2,
+    file,
+    line,
+    madeBy,
+    destination,
+    sources: sources2.map(({ repoURL, revision, path: path2, status, rendered, reason, why }) => ({
+      repoURL,
+      revision,
+      path: path2,
+      status,
+      rendered,
+      reason,
+      why
+    }))
+  }));
+  return jsonText({ version: 1, apps: listed });
+}
+
+// src/report/verdict.ts
+var failsAs = (word, { reason, neverFails, age }) => word === "new" ? age === "new" : word === reason && !neverFails;
+var failsGate = (item, gate) => gate.failOnUnverified.some((word) => failsAs(word, item));
+function verdict(report, gate) {
+  const { errors, warnings } = report.summary;
+  const failing = { error: errors, warning: errors + warnings, never: 0 }[gate.failOn];
+  const passed = failing === 0 && !report.unverified.some((item) => failsGate(item, gate));
+  return { passed, headline: `${passed ? "Passed" : "Failed"}: ${tally2(report, gate)}; ${coverage(report.summary)}` };
+}
+function tally2({ summary, unverified: unverified4, impact = [] }, gate) {
+  const { errors, warnings, notices } = summary;
+  const prefix = summary.change ? "new " : "";
+  const settingIf = (failOn) => gate.failOn === failOn ? ` (fail-on: ${failOn})` : "";
+  const parts = [errors > 0 ? plural(errors, `${prefix}error`) + settingIf("never") : `no ${prefix}errors`];
+  if (warnings > 0) parts.push(plural(warnings, `${prefix}warning`) + settingIf("warning"));
+  if (notices > 0) parts.push(plural(notices, `${prefix}notice`));
+  const isCounted = (item) => item.age === void 0 || item.age === "new" || failsGate(item, gate);
+  const counted = unverified4.filter(isCounted);
+  if (counted.length > 0) {
+    const failing = gate.failOnUnverified.filter((word) => counted.some((item) => failsAs(word, item)));
+    const setting = failing.length > 0 ? ` (fail-on-unverified: ${failing.join(", ")})` : "";
+    parts.push(`${counted.length} ${counted.every(({ age }) => age === "new") ? prefix : ""}unverified${setting}`);
+  }
+  return [parts.join(", "), ...deletionTally(impact)].join("; ");
+}
+function deletionTally(impact) {
+  const apps = impact.filter(({ deleted }) => deleted).length;
+  const data = impact.flatMap(({ objects }) => objects).filter(({ deleted, holdsData }) => deleted && holdsData).length;
+  const parts = [
+    ...apps > 0 ? [plural(apps, "app")] : [],
+    ...data > 0 ? [`${plural(data, "object")} with data`] : []
+  ];
+  return parts.length > 0 ? [`deletes ${parts.join(" and ")}`] : [];
+}
+function coverage({ checked: checked3, rendered, unchanged, sources: sources2 }) {
+  const skipped = unchanged > 0 ? ` (${unchanged} unchanged)` : "";
+  return `checked ${checked3} and rendered ${rendered} of ${sources2} sources${skipped}`;
+}
+
+// src/format/escape.ts
+function workflowCommand(name2, properties, message2) {
+  const encode4 = (text, special) => text.replace(special, encodeURIComponent);
+  const pairs2 = Object.entries(properties).flatMap(
+    ([key, value]) => value === void 0 ? [] : [`${key}=${encode4(inline(String(value)), /[%:,]/g)}`]
+  );
+  return `::${name2}${pairs2.length ? ` ${pairs2.join(",")}` : ""}::${encode4(logLines(message2).join("\n"), /[%\n]/g)}`;
+}
+function fenceFor(text, shortest) {
+  const runs = text.match(/`+/g) ?? [];
+  return "`".repeat(runs.reduce((length, run2) => Math.max(length, run2.length + 1), shortest));
+}
+function markdownCode(text) {
+  const safe = inline(text) || " ";
+  const fence = fenceFor(safe, 1);
+  const pad2 = /^[` ]|[` ]$/.test(safe) && safe.trim() ? " " : "";
+  return `${fence}${pad2}${safe}${pad2}${fence}`;
+}
+var ENTITIES = { "&": "&amp;", "<": "&lt;", ">": "&gt;", "`": "&grave;" };
+var MARKDOWN_SYNTAX = /[\\*_[\]~|$#]|:(?=\/\/)|(?<=www)\.|(?<=^ ?)[-+=]|(?<=^ ?\d{1,9})[.)]/gi;
+var GITHUB_TRIGGER = /@|#(?=\d)|\bGH-(?=\d)|:(?=[\w+\\-]{1,80}:)/gi;
+var markdownText = (text) => inline(text).replace(/^ +/, " ").replace(MARKDOWN_SYNTAX, "\\$&").replace(/[&<>`]/g, (special) => ENTITIES[special] ?? special).replace(GITHUB_TRIGGER, "$&&#8203;");
+function markdownLink(label, url) {
+  if (!url) return label;
+  const percent = (special) => Buffer.from(special).toString("hex").toUpperCase().replace(/../g, "%$&");
+  return `[${label}](${url.replace(/[^!-~]|[()<>[\]\\`"]/gu, percent)})`;
+}
+var urlPath = (path2) => Buffer.from(path2).toString().split("/").map(encodeURIComponent).join("/");
+
 // src/kube/image.ts
 function splitImage(image) {
   const [tagged = ""] = image.split("@");
@@ -31789,7 +31796,7 @@ function signatureOf({ change: change2, complete, deleted, objects, images, char
     ofObjects
   ]);
 }
-var UNPLACED = [
+var UNKNOWN_FOLDER_REASONS = [
   "cluster",
   "generator",
   "placeholder",
@@ -31798,15 +31805,12 @@ var UNPLACED = [
   "template-function",
   "transformer"
 ];
-var ORDER = ["changed", "added", "removed"];
+var CHANGE_ORDER = ["changed", "added", "removed"];
+var byChange = (a2, b4) => CHANGE_ORDER.indexOf(a2.change) - CHANGE_ORDER.indexOf(b4.change);
 function impactGroups({ impact = [] }) {
-  const groups = [
-    ...groupBy(
-      impact.filter(({ deleted }) => !deleted),
-      signatureOf
-    ).values()
-  ];
-  return groups.sort(([a2], [b4]) => ORDER.indexOf(a2.change) - ORDER.indexOf(b4.change));
+  const remaining = impact.filter(({ deleted }) => !deleted);
+  const groups = [...groupBy(remaining, signatureOf).values()];
+  return groups.sort(([a2], [b4]) => byChange(a2, b4));
 }
 function impactLine({ impact = [], sources: sources2 }) {
   const verbs = { changed: "alters", added: "adds", removed: "removes" };
@@ -31814,95 +31818,100 @@ function impactLine({ impact = [], sources: sources2 }) {
     const count = impact.filter(({ change: change2 }) => change2 === kind).length;
     return count > 0 ? [`${verb} ${plural(count, "app")}`] : [];
   });
-  const hasUnplaced = sources2.some(({ status, reason = "" }) => status === "unverified" && UNPLACED.includes(reason));
-  const none = `alters no app${hasUnplaced ? " whose folder is known" : ""}`;
   const last = parts.pop();
-  return `This change ${parts.length > 0 ? `${parts.join(", ")} and ` : ""}${last ?? none}`;
+  if (last) return parts.length > 0 ? `This change ${parts.join(", ")} and ${last}` : `This change ${last}`;
+  const hasUnknownFolder = sources2.some(
+    ({ status, reason = "" }) => status === "unverified" && UNKNOWN_FOLDER_REASONS.includes(reason)
+  );
+  return hasUnknownFolder ? "This change alters no app whose folder is known" : "This change alters no app";
 }
-function destinationsOf(apps, name2) {
-  const some = (texts) => someOf(unique(texts).filter(Boolean), 3, name2);
+function destinationsOf(apps, show) {
+  const some = (texts) => someOf(unique(texts).filter(Boolean), 3, show);
   const known = apps.map(({ cluster }) => cluster).filter((cluster) => !cluster.includes("{{"));
   const named = some(known.map((cluster) => cluster === IN_CLUSTER.server ? IN_CLUSTER.name : cluster));
   const clusters = [named, known.length < apps.length ? "clusters that its set chooses" : ""].filter(Boolean).join(" and ");
   const namespaces = some(apps.map(({ namespace: namespace2 }) => namespace2));
   return [clusters && `on ${clusters}`, namespaces && `in ${namespaces}`].filter(Boolean).join(", ");
 }
-function titleOfGroup(group, name2) {
+function titleOfGroup(group, show) {
   const names2 = unique(group.map(({ app }) => app));
   const copies = group.length > names2.length ? ` (${group.length} apps)` : "";
-  return { apps: someOf(names2, APPS_NAMED, name2) + copies, where: destinationsOf(group, name2) };
+  return { apps: someOf(names2, APPS_NAMED, show) + copies, where: destinationsOf(group, show) };
 }
-function objectList(objects, name2) {
+function objectList(objects, show) {
   const dataFirst = objects.toSorted((a2, b4) => Number(b4.holdsData) - Number(a2.holdsData));
-  const shown3 = dataFirst.slice(0, objects.length === OBJECTS_SHOWN + 1 ? void 0 : OBJECTS_SHOWN);
-  const rest = objects.length - shown3.length;
-  const labels2 = shown3.map(({ kind, stem }) => name2(clip(`${kind}/${stem}`, 160)));
+  const shown2 = objects.length <= OBJECTS_SHOWN + 1 ? dataFirst : dataFirst.slice(0, OBJECTS_SHOWN);
+  const rest = objects.length - shown2.length;
+  const labels2 = shown2.map(({ kind, stem }) => show(clip(`${kind}/${stem}`, 160)));
   return labels2.join(", ") + (rest > 0 ? ` and ${rest} more` : "");
 }
-function imageLine(from, to3, name2) {
+function imageLine(from, to3, show) {
   const image = splitImage(to3).name;
-  const short = (text) => name2(clip(text.replace(/(sha256:\w{12})\w+/, "$1\u2026"), 200));
+  const short = (text) => show(clip(text.replace(/(sha256:\w{12})\w+/, "$1\u2026"), 200));
   if (splitImage(from).name !== image || from === image || to3 === image) return `image ${short(from)} \u2192 ${short(to3)}`;
   return `image ${short(image)}: ${short(from.slice(image.length + 1))} \u2192 ${short(to3.slice(image.length + 1))}`;
 }
-function linesOfImpact([app, ...others], name2) {
+function linesOfImpact([app, ...others], show) {
   const { change: change2, complete, objects, images, charts } = app;
   const verbOf = (object) => {
-    if (object.movedTo) return `moves to the app ${name2(object.movedTo)}:`;
-    if (object.movedFrom) return `takes over from the app ${name2(object.movedFrom)}:`;
+    if (object.movedTo) return `moves to the app ${show(object.movedTo)}:`;
+    if (object.movedFrom) return `takes over from the app ${show(object.movedFrom)}:`;
     if (object.change !== "removed") return object.change === "added" ? "adds" : "changes";
     if (object.deleted) return "deletes";
     return change2 === "removed" || !complete ? "no longer renders" : "no longer renders, but does not delete by itself,";
   };
   const hasEdits = change2 === "changed" && app.diff().length > 0;
   const moreImages = images.length - MOVES_SHOWN;
-  const isQuiet = complete && change2 === "changed" && objects.length === 0;
+  const keepsItsObjects = complete && change2 === "changed" && objects.length === 0;
   const stemsOf = (one) => one.objects.map(({ stem }) => stem).join();
   const hasOtherNames = others.some((other2) => stemsOf(other2) !== stemsOf(app));
-  const racers = unique(objects.flatMap(({ isRace, movedTo }) => isRace && movedTo || []));
-  return [
-    ...charts.map(({ name: chart, from, to: to3 }) => `chart ${name2(chart)}: ${name2(from)} \u2192 ${name2(to3)}`),
-    ...images.slice(0, MOVES_SHOWN).map(({ from, to: to3 }) => imageLine(from, to3, name2)),
-    moreImages > 0 ? `and ${plural(moreImages, "more image")}` : "",
-    hasEdits ? `changes the Application itself${isQuiet ? ", and none of its objects" : ""}` : "",
-    ...[...groupBy(objects, verbOf)].map(([verb, alike]) => `${verb} ${objectList(alike, name2)}`),
-    racers.length > 0 ? `prunes what moves, unless ${someOf(racers, 3, name2)} syncs first` : "",
-    hasOtherNames ? `these are the names in ${name2(app.app)}; the other apps add their own prefix or suffix` : "",
-    change2 === "removed" ? app.hasFinalizer ? GO_LATER : STAY : "",
-    complete || change2 === "removed" ? "" : whyIncompleteLine(app, hasEdits, name2)
-  ].filter(Boolean);
+  const racingApps = unique(objects.filter(({ isRace }) => isRace).flatMap(({ movedTo }) => movedTo || []));
+  const lines2 = [
+    ...charts.map((chart) => `chart ${show(chart.name)}: ${show(chart.from)} \u2192 ${show(chart.to)}`),
+    ...images.slice(0, MOVES_SHOWN).map(({ from, to: to3 }) => imageLine(from, to3, show))
+  ];
+  if (moreImages > 0) lines2.push(`and ${plural(moreImages, "more image")}`);
+  if (hasEdits) lines2.push(`changes the Application itself${keepsItsObjects ? ", and none of its objects" : ""}`);
+  for (const [verb, alike] of groupBy(objects, verbOf)) lines2.push(`${verb} ${objectList(alike, show)}`);
+  if (racingApps.length > 0) lines2.push(`prunes what moves, unless ${someOf(racingApps, 3, show)} syncs first`);
+  if (hasOtherNames)
+    lines2.push(`these are the names in ${show(app.app)}; the other apps add their own prefix or suffix`);
+  if (change2 === "removed") lines2.push(app.hasFinalizer ? RESOURCES_GO_LATER : RESOURCES_STAY);
+  else if (!complete) lines2.push(whyIncompleteLine(app, hasEdits, show));
+  return lines2;
 }
-var GO_LATER = "its resources go when the Application is deleted, which no fully rendered app is seen to do by itself";
-var STAY = "its resources stay in the cluster, since it has no finalizer that deletes them";
-function whyIncompleteLine({ change: change2, objects, reasons }, hasEdits, name2) {
-  const state = `not fully rendered${reasons.length > 0 ? ` (${someOf(reasons, 3, name2)})` : ""}`;
+var RESOURCES_GO_LATER = "its resources go when the Application is deleted, which no fully rendered app is seen to do by itself";
+var RESOURCES_STAY = "its resources stay in the cluster, since it has no finalizer that deletes them";
+function whyIncompleteLine({ change: change2, objects, reasons }, hasEdits, show) {
+  const state = `not fully rendered${reasons.length > 0 ? ` (${someOf(reasons, 3, show)})` : ""}`;
   if (change2 === "added")
     return `${state}, so it may have ${objects.length > 0 ? "more " : ""}objects that are not listed`;
   if (objects.length > 0) return `${state}, so more may change`;
   return `${hasEdits ? "" : "what it reads changes, but it is "}${state}, so its objects were not compared`;
 }
-function deletionLines({ impact = [] }, name2) {
+function deletionLines({ impact = [] }, show) {
   const losses = impact.flatMap((app) => {
     const objects = app.objects.filter(({ deleted }) => deleted);
-    return app.deleted || objects.length > 0 ? [{ app, objects, hasData: objects.some(({ holdsData }) => holdsData) }] : [];
+    if (!app.deleted && objects.length === 0) return [];
+    return [{ app, objects, hasData: objects.some(({ holdsData }) => holdsData) }];
   });
   return losses.sort((a2, b4) => Number(b4.hasData) - Number(a2.hasData) || Number(b4.app.deleted) - Number(a2.app.deleted)).map(({ app, objects }) => {
     const namespaces = unique(objects.map(({ namespace: namespace2 }) => namespace2)).filter(Boolean);
     const places = namespaces.length > 0 ? namespaces.map((namespace2) => ({ ...app, namespace: namespace2 })) : [app];
-    const place2 = `${name2(app.app)} (${destinationsOf(places, name2)})`;
-    if (!app.deleted) return `${place2} prunes ${objectList(objects, name2)}`;
+    const place2 = `${show(app.app)} (${destinationsOf(places, show)})`;
+    if (!app.deleted) return `${place2} prunes ${objectList(objects, show)}`;
     const moved = unique(app.objects.flatMap(({ movedTo }) => movedTo ?? []));
     const parts = [
-      objects.length > 0 ? `with ${objectList(objects, name2)}` : "",
+      objects.length > 0 ? `with ${objectList(objects, show)}` : "",
       app.complete ? "" : "with its resources, which were not rendered",
-      moved.length > 0 ? `and what moves to ${someOf(moved, 3, name2)} may be deleted and made anew` : ""
+      moved.length > 0 ? `and what moves to ${someOf(moved, 3, show)} may be deleted and made anew` : ""
     ];
     return [`the app ${place2}`, ...parts.filter(Boolean)].join(", ");
   });
 }
 function diffOfApp(app) {
   const part = (title, lines2) => lines2.length > 0 ? [`# ${title}`, ...lines2] : [];
-  const changedFirst = app.objects.toSorted((a2, b4) => ORDER.indexOf(a2.change) - ORDER.indexOf(b4.change));
+  const changedFirst = app.objects.toSorted(byChange);
   return [
     ...part(`Application ${app.app}`, app.diff()),
     ...changedFirst.flatMap(
@@ -31910,10 +31919,11 @@ function diffOfApp(app) {
     )
   ];
 }
-function coverageFall({ impact = [] }, name2) {
+function coverageFall({ impact = [] }, show) {
   const apps = unique(impact.filter(({ isLessCovered }) => isLessCovered).map(({ app }) => app));
+  if (apps.length === 0) return [];
   const verb = apps.length === 1 ? "was" : "were";
-  return apps.length > 0 ? [`Coverage falls: ${someOf(apps, APPS_NAMED, name2)} ${verb} fully rendered before this change`] : [];
+  return [`Coverage falls: ${someOf(apps, APPS_NAMED, show)} ${verb} fully rendered before this change`];
 }
 
 // src/format/parts.ts
@@ -31925,9 +31935,9 @@ var HELP_LENGTH = 2e3;
 var onBranch = ({ branch }) => branch ? ` (on branch ${branch})` : "";
 var where = (at2) => `${at2.file}:${at2.line}${onBranch(at2)}`;
 var appsLabel = ({ severity }) => severity === "error" ? "breaks" : "affects";
+var oneLine = (text) => clip(text, MESSAGE_LENGTH).replaceAll("\n", "\\n");
 function detailsOf(finding) {
   const { apps, cause, help, related, fix } = finding;
-  const oneLine = (text) => clip(text, MESSAGE_LENGTH).replaceAll("\n", "\\n");
   const details = [];
   if (apps.length) details.push([appsLabel(finding), oneLine(someOf(apps, APPS_SHOWN))]);
   if (cause) details.push(["cause", oneLine(cause)]);
@@ -31937,10 +31947,7 @@ function detailsOf(finding) {
   if (fix && !finding.branch) details.push(["fix", oneLine(`--fix writes "${fix.replacement}"`)]);
   return details;
 }
-var describeFinding = (finding) => [
-  clip(finding.message, MESSAGE_LENGTH).replaceAll("\n", "\\n"),
-  ...detailsOf(finding).map(([label, text]) => `${label}: ${text}`)
-].join("\n");
+var describeFinding = (finding) => [oneLine(finding.message), ...detailsOf(finding).map(([label, text]) => `${label}: ${text}`)].join("\n");
 var byReason = (items) => [...groupBy(items, ({ reason }) => reason)].sort(([, a2], [, b4]) => b4.length - a2.length);
 var argocdLine = ({ argocd }) => `Argo CD version: ${argocd.version ?? "unknown"} (${argocd.from})`;
 var foundLine = ({ apps, kustomizations, suppressed }) => `Found ${plural(apps, "app")} and ${plural(kustomizations, "kustomization")}` + (suppressed ? `; ${plural(suppressed, "finding")} suppressed` : "");
@@ -31955,11 +31962,11 @@ function objectsLine({ objects: { validated, withoutSchema, fragments, withCelRu
   ].filter(Boolean).join("; ");
 }
 var existingLine = ({ existing }) => `${plural(existing, "existing finding")}, which the base has too and which cannot fail the run`;
-function changeLines({ base, commit, behind, fixed: fixed2, upgrade }, name2) {
+function changeLines({ base, commit, behind, fixed: fixed2, upgrade }, show) {
   return [
-    upgrade ? `It moves Argo CD itself from ${name2(upgrade.from)} to ${name2(upgrade.to)}` : "",
+    upgrade ? `It moves Argo CD itself from ${show(upgrade.from)} to ${show(upgrade.to)}` : "",
     fixed2 ? `It fixes ${plural(fixed2, "finding")}` : "",
-    `Compared with ${name2(base)} at ${name2(commit.slice(0, 7))}${behind ? ", which has since moved on" : ""}`
+    `Compared with ${show(base)} at ${show(commit.slice(0, 7))}${behind ? ", which has since moved on" : ""}`
   ].filter(Boolean);
 }
 function splitUnverified({ unverified: unverified4 }, gate) {
@@ -31968,16 +31975,12 @@ function splitUnverified({ unverified: unverified4 }, gate) {
   return { current: newFirst.filter((item) => !isOld(item)), old: unverified4.filter(isOld) };
 }
 var oldUnverifiedLine = (count) => `${plural(count, "older unverified item")}, which this change does not touch`;
-var factLines = (report) => {
+function factLines(report) {
   const { summary } = report;
-  return [
-    ...summary.change ? [impactLine(report), ...coverageFall(report, String), ...changeLines(summary.change, String)] : [],
-    ...summary.existing ? [existingLine(summary)] : [],
-    foundLine(summary),
-    ...[objectsLine(summary)].filter(Boolean),
-    argocdLine(summary)
-  ];
-};
+  const ofChange = summary.change ? [impactLine(report), ...coverageFall(report, String), ...changeLines(summary.change, String)] : [];
+  const existing = summary.existing ? existingLine(summary) : "";
+  return [...ofChange, existing, foundLine(summary), objectsLine(summary), argocdLine(summary)].filter(Boolean);
+}
 
 // src/format/github.ts
 var PER_SEVERITY = 10;
@@ -32100,7 +32103,8 @@ var whyIncomplete = ({ sources: sources2 }) => sources2.flatMap(
 function formatManifests(app) {
   const header = whyIncomplete(app).map((sentence) => `# ${inline(sentence)}
 `);
-  return header.join("") + app.objects().map((object) => (0, import_yaml.stringify)(object, STYLE)).join("---\n");
+  const documents = app.objects().map((object) => (0, import_yaml.stringify)(object, STYLE));
+  return header.join("") + documents.join("---\n");
 }
 function writeManifests(apps, directory) {
   const isRendered = ({ sources: sources2 }) => sources2.some(({ rendered, path: path2 }) => (rendered === "full" || rendered === "partial") && path2 !== "");
@@ -32117,6 +32121,45 @@ function writeManifests(apps, directory) {
     throw new UsageError(`The rendered manifests could not be written to ${directory} (${code18}).`);
   }
 }
+
+// src/common/limits.ts
+var LIMITS = {
+  documentBytes: 2 * 1024 * 1024,
+  nesting: 200,
+  aliasNodes: 1e6,
+  templateSteps: 1e6,
+  templateBytes: 2 * 1024 * 1024,
+  generatedApps: 2e4,
+  buildObjects: 1e5,
+  copiedNodes: 1e4,
+  appDepth: 10,
+  helmRenders: 1e3,
+  symlinkHops: 40,
+  gitSeconds: 60,
+  gitAttempts: 3,
+  /** Before the second attempt. Each later wait is three times the last. */
+  gitRetrySeconds: 1,
+  helmSeconds: 30,
+  jsonnetSeconds: 30,
+  /** For one source, with all that it imports. */
+  jsonnetFiles: 1e4,
+  jsonnetMegabytes: 64,
+  /** Distinct sets of files and variables. */
+  jsonnetPrograms: 2e3,
+  repositories: 200,
+  /** Charts and files. */
+  downloads: 2e3,
+  /** For one request. */
+  downloadSeconds: 60,
+  /** For a whole run, packed and unpacked. */
+  downloadMegabytes: 2048,
+  indexMegabytes: 100,
+  /** Helm's own, packed or unpacked. */
+  chartMegabytes: 100,
+  archiveEntries: 2e4,
+  fileMegabytes: 32
+};
+var MEGABYTE = 1024 * 1024;
 
 // src/format/fit.ts
 var FIRST_SHARE = 5;
@@ -32152,14 +32195,19 @@ function fit(head, sections, maxBytes) {
   return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(Math.max(maxBytes, 0))).read);
 }
 function render(parts) {
-  return parts.filter(({ kept }) => kept).map(({ heading = "", open = "", close = "", items, kept, keptDiffs }, index2, shown3) => {
-    const repeated = heading === shown3[index2 - 1]?.heading;
-    return (repeated ? "" : heading) + open + items.slice(0, kept).map((item, at2) => item + (keptDiffs[at2] ?? "")).join("") + close;
-  }).join("");
+  const shown2 = parts.filter(({ kept }) => kept > 0);
+  const texts = shown2.map(({ heading = "", open = "", close = "", items, kept, keptDiffs }, index2) => {
+    const isRepeated = heading === shown2[index2 - 1]?.heading;
+    const body = items.slice(0, kept).map((item, position2) => item + (keptDiffs[position2] ?? ""));
+    return (isRepeated ? "" : heading) + open + body.join("") + close;
+  });
+  return texts.join("");
 }
 function cutNotice(parts) {
   const cut3 = /* @__PURE__ */ new Map();
-  const add = (noun, count) => count > 0 && cut3.set(noun, (cut3.get(noun) ?? 0) + count);
+  const add = (noun, count) => {
+    if (count > 0) cut3.set(noun, (cut3.get(noun) ?? 0) + count);
+  };
   for (const { noun, items, kept, diffs = [], keptDiffs } of parts) {
     add(noun, items.length - kept);
     add("diff", diffs.filter(Boolean).length - keptDiffs.filter(Boolean).length);
@@ -32206,10 +32254,9 @@ function foldedDiff([app, ...others]) {
   const lines2 = diffOfApp(app);
   if (lines2.length === 0) return "";
   const count = (sign) => lines2.filter((line) => line.startsWith(sign)).length;
-  const shown3 = lines2.slice(0, MOST_DIFF_LINES).map((line) => inline(clip(line, MOST_LINE_LENGTH)));
-  const longest = (shown3.join().match(/`+/g) ?? []).reduce((most, run2) => Math.max(most, run2.length), 2);
-  const fence = "`".repeat(longest + 1);
-  const rest = lines2.length - shown3.length;
+  const shown2 = lines2.slice(0, MOST_DIFF_LINES).map((line) => inline(clip(line, MOST_LINE_LENGTH)));
+  const fence = fenceFor(shown2.join("\n"), 3);
+  const rest = lines2.length - shown2.length;
   const cut3 = rest > 0 ? `
 ${plural(rest, "more line")} not shown. \`--diff\` prints them all.
 ` : "";
@@ -32217,7 +32264,7 @@ ${plural(rest, "more line")} not shown. \`--diff\` prints them all.
   return `<details><summary>${title}</summary>
 
 ${fence}diff
-${shown3.join("\n")}
+${shown2.join("\n")}
 ${fence}
 ${cut3}
 </details>
@@ -32294,7 +32341,7 @@ var PRODUCT = { name: package_default.name, version: package_default.version };
 // src/format/markdown.ts
 var HEADINGS = { error: "Errors", warning: "Warnings", notice: "Notices" };
 function formatMarkdown(report, options) {
-  const { gate, link: link2, showsDiff = false, maxBytes = 1024 * 1024 } = options;
+  const { gate, link: link2, showsDiff = false, maxBytes = MEGABYTE } = options;
   const { summary } = report;
   const outcome = verdict(report, gate).passed ? `\u2705 ${PRODUCT.name} passed` : `\u274C ${PRODUCT.name} failed`;
   const ofChange = summary.change ? [`**${impactLine(report)}**`, ...coverageFall(report, markdownCode), ...changeLines(summary.change, markdownCode)] : [];
@@ -32424,10 +32471,11 @@ function sarifLog(report, { rules: rules2 }, most) {
   const all2 = [...report.findings, ...report.existing];
   const existing = new Set(report.existing);
   const here = all2.filter(({ branch }) => !branch);
-  const results = here.slice(0, most).map((finding) => ({
-    ...result(finding),
-    baselineState: summary.change ? existing.has(finding) ? "unchanged" : "new" : void 0
-  }));
+  const baselineStateOf = (finding) => {
+    if (!summary.change) return void 0;
+    return existing.has(finding) ? "unchanged" : "new";
+  };
+  const results = here.slice(0, most).map((finding) => ({ ...result(finding), baselineState: baselineStateOf(finding) }));
   const toolExecutionNotifications = [
     ...[coverage(summary), argocdLine(summary), ...summary.notes].map((text) => notification("note", text)),
     ...here.length > most ? [notification("warning", `${plural(here.length - most, "finding")} left out to fit code scanning's limits`)] : [],
@@ -32589,11 +32637,12 @@ function unverifiedGroup(reason, items, gate, paint) {
   ];
 }
 function examples(items, paint) {
-  const shown3 = items.length <= EXAMPLES + 1 ? items : items.slice(0, EXAMPLES);
-  const lines2 = shown3.map(
-    (item) => logLine(`${where(item)}: ${"age" in item && item.age === "new" ? "(new) " : ""}${clip(item.message, 300)}`)
-  );
-  const rest = items.length - shown3.length;
+  const shown2 = items.length <= EXAMPLES + 1 ? items : items.slice(0, EXAMPLES);
+  const lines2 = shown2.map((item) => {
+    const isNew = "age" in item && item.age === "new";
+    return logLine(`${where(item)}: ${isNew ? "(new) " : ""}${clip(item.message, 300)}`);
+  });
+  const rest = items.length - shown2.length;
   return rest ? [...lines2, paint("dim", `and ${rest} more, which --format json lists`)] : lines2;
 }
 
@@ -32624,48 +32673,9 @@ var revisionLabel = ({ revision }) => revision.kind === "found" ? revision.label
 var branchNameOf = (revision) => revision.replace(/^refs\/heads\//, "");
 var tracksBranch = ({ repoURL, targetRevision }, branch, isSelf) => branchNameOf(getRaw(targetRevision)) === branch && isSelf(getRaw(repoURL));
 
-// src/common/limits.ts
-var LIMITS = {
-  documentBytes: 2 * 1024 * 1024,
-  nesting: 200,
-  aliasNodes: 1e6,
-  templateSteps: 1e6,
-  templateBytes: 2 * 1024 * 1024,
-  generatedApps: 2e4,
-  buildObjects: 1e5,
-  copiedNodes: 1e4,
-  appDepth: 10,
-  helmRenders: 1e3,
-  symlinkHops: 40,
-  gitSeconds: 60,
-  gitAttempts: 3,
-  /** Before the second attempt. Each later wait is three times the last. */
-  gitRetrySeconds: 1,
-  helmSeconds: 30,
-  jsonnetSeconds: 30,
-  /** For one source, with all that it imports. */
-  jsonnetFiles: 1e4,
-  jsonnetMegabytes: 64,
-  /** Distinct sets of files and variables. */
-  jsonnetPrograms: 2e3,
-  repositories: 200,
-  /** Charts and files. */
-  downloads: 2e3,
-  /** For one request. */
-  downloadSeconds: 60,
-  /** For a whole run, packed and unpacked. */
-  downloadMegabytes: 2048,
-  indexMegabytes: 100,
-  /** Helm's own, packed or unpacked. */
-  chartMegabytes: 100,
-  archiveEntries: 2e4,
-  fileMegabytes: 32
-};
-var MEGABYTE = 1024 * 1024;
-
 // src/config/load.ts
 import { lstatSync, readFileSync as readFileSync2, realpathSync as realpathSync2, statSync as statSync3 } from "node:fs";
-import { basename, dirname as dirname2, isAbsolute as isAbsolute2, join as join3, relative, resolve as resolve2, sep as sep2 } from "node:path";
+import { basename, dirname as dirname2, isAbsolute as isAbsolute2, join as join3, posix as posix2, relative, resolve as resolve2, sep as sep2 } from "node:path";
 
 // src/golang/glob-automaton.ts
 var CACHE_BUDGET = 1e5;
@@ -32674,7 +32684,7 @@ function buildMatcher(tokens) {
   const states = /* @__PURE__ */ new Map();
   let start;
   let spent = 0;
-  function stateOf2(reached) {
+  function stateOf(reached) {
     for (const position2 of reached) for (const skip of position2.skips) reached.add(skip);
     const positions = [...reached].filter(({ step }) => step).sort((a2, b4) => a2.id - b4.id);
     const matched = reached.has(last);
@@ -32694,12 +32704,12 @@ function buildMatcher(tokens) {
   }
   function advance(state, code18) {
     const char = String.fromCodePoint(code18);
-    const next = stateOf2(new Set(state.positions.flatMap(({ step }) => step?.accepts(char) ? [step.to] : [])));
+    const next = stateOf(new Set(state.positions.flatMap(({ step }) => step?.accepts(char) ? [step.to] : [])));
     state.next.set(code18, next);
     return next;
   }
   return (text) => {
-    start ??= stateOf2(/* @__PURE__ */ new Set([first]));
+    start ??= stateOf(/* @__PURE__ */ new Set([first]));
     let state = start;
     for (let index2 = 0; index2 < text.length; index2++) {
       if (state.positions.length === 0) return false;
@@ -32776,7 +32786,7 @@ var readGobwasClass = (chars, start) => {
   }
   return ranges.length > 0 ? classOf(ranges, negated, index2) : void 0;
 };
-function classReader({ negators, looseDash, posix: posix3 }) {
+function classReader({ negators, looseDash, posix: posix4 }) {
   return (chars, start) => {
     const negated = negators.includes(chars[start] ?? "]");
     const ranges = [];
@@ -32786,8 +32796,8 @@ function classReader({ negators, looseDash, posix: posix3 }) {
       if (char === "\\") return chars[index2++];
       return !looseDash && (char === "-" || char === "]") ? void 0 : char;
     };
-    while (chars[index2] !== "]" || posix3 && ranges.length === 0) {
-      const named = posix3 && chars[index2] === "[" && /^\[:(\w*):\]/.exec(chars.slice(index2, index2 + 10).join(""));
+    while (chars[index2] !== "]" || posix4 && ranges.length === 0) {
+      const named = posix4 && chars[index2] === "[" && /^\[:(\w*):\]/.exec(chars.slice(index2, index2 + 10).join(""));
       if (named) {
         const pairs2 = POSIX_CLASSES.get(named[1] ?? "");
         if (!pairs2) return void 0;
@@ -35724,7 +35734,7 @@ function requireLoader() {
     let allowBlockCollections;
     let indentStatus = 1;
     let atNewLine = false;
-    let hasContent = false;
+    let hasContent2 = false;
     let propertyStart = null;
     let type2;
     let flowIndent;
@@ -35793,7 +35803,7 @@ function requireLoader() {
       blockIndent = state.position - state.lineStart;
       if (indentStatus === 1) {
         if (allowBlockCollections && (readBlockSequence(state, blockIndent) || readBlockMapping(state, blockIndent, flowIndent)) || readFlowCollection(state, flowIndent)) {
-          hasContent = true;
+          hasContent2 = true;
         } else {
           const ch = state.input.charCodeAt(state.position);
           if (propertyStart !== null && allowBlockStyles && !allowBlockCollections && ch !== 124 && ch !== 62 && tryReadBlockMappingFromProperty(
@@ -35802,16 +35812,16 @@ function requireLoader() {
             propertyStart.position - propertyStart.lineStart,
             flowIndent
           )) {
-            hasContent = true;
+            hasContent2 = true;
           } else if (allowBlockScalars && readBlockScalar(state, flowIndent) || readSingleQuotedScalar(state, flowIndent) || readDoubleQuotedScalar(state, flowIndent)) {
-            hasContent = true;
+            hasContent2 = true;
           } else if (readAlias(state)) {
-            hasContent = true;
+            hasContent2 = true;
             if (state.tag !== null || state.anchor !== null) {
               throwError(state, "alias node should not have any properties");
             }
           } else if (readPlainScalar(state, flowIndent, CONTEXT_FLOW_IN === nodeContext)) {
-            hasContent = true;
+            hasContent2 = true;
             if (state.tag === null) {
               state.tag = "?";
             }
@@ -35821,7 +35831,7 @@ function requireLoader() {
           }
         }
       } else if (indentStatus === 0) {
-        hasContent = allowBlockCollections && readBlockSequence(state, blockIndent);
+        hasContent2 = allowBlockCollections && readBlockSequence(state, blockIndent);
       }
     }
     if (state.tag === null) {
@@ -35875,7 +35885,7 @@ function requireLoader() {
       state.listener("close", state);
     }
     state.depth -= 1;
-    return state.tag !== null || state.anchor !== null || hasContent;
+    return state.tag !== null || state.anchor !== null || hasContent2;
   }
   function readDocument(state) {
     const documentStart = state.position;
@@ -37872,8 +37882,10 @@ function readStrings(node, name2) {
 
 // src/config/load.ts
 var DEFAULT_NAMES = [".gitops-lint.yaml", ".gitops-lint.yml"];
+var defaultPaths = (scope) => [scope, ""].flatMap((folder) => DEFAULT_NAMES.map((name2) => posix2.join(folder, name2)));
 function loadConfig(root, configFile, ruleIds) {
-  const file = configFile === void 0 ? [root.scope, ""].flatMap((folder) => DEFAULT_NAMES.map((name2) => resolve2(root.directory, folder, name2))).find(isPresent2) : resolve2(configFile);
+  const candidates3 = defaultPaths(root.scope).map((path3) => resolve2(root.directory, path3));
+  const file = configFile === void 0 ? candidates3.find(exists) : resolve2(configFile);
   if (file === void 0) return DEFAULT_CONFIG;
   let path2 = below(root.directory, file) ?? configFile ?? file;
   try {
@@ -37889,7 +37901,7 @@ function loadConfig(root, configFile, ruleIds) {
     const stats = statSync3(file);
     if (stats.isDirectory()) throw new UsageError(`${path2}: the config file is a folder.`);
     if (stats.size > LIMITS.documentBytes) {
-      throw new UsageError(`${path2}: the config file is larger than ${LIMITS.documentBytes / 2 ** 20} MB.`);
+      throw new UsageError(`${path2}: the config file is larger than ${LIMITS.documentBytes / MEGABYTE} MB.`);
     }
     return parseConfig({ path: path2, origin: { kind: "checkout" }, text: decodeText(readFileSync2(file)).text }, ruleIds);
   } catch (error2) {
@@ -37900,7 +37912,7 @@ function loadConfig(root, configFile, ruleIds) {
     );
   }
 }
-function isPresent2(file) {
+function exists(file) {
   try {
     return Boolean(lstatSync(file));
   } catch {
@@ -38020,7 +38032,9 @@ var limit = (message2) => ({ reason: "limit", message: message2 });
 var outOfMemory = (name2) => limit(`${name2} crashed, or exceeds the limit of ${MEMORY_MEGABYTES} MB of memory`);
 function usesTooMuchMemory(pid) {
   try {
-    return Number(/^VmRSS:\s*(\d+) kB/m.exec(readFileSync3(`/proc/${pid}/status`, "utf8"))?.[1]) > MEMORY_MEGABYTES * 1024;
+    const status = readFileSync3(`/proc/${pid}/status`, "utf8");
+    const residentKilobytes = Number(/^VmRSS:\s*(\d+) kB/m.exec(status)?.[1]);
+    return residentKilobytes > MEMORY_MEGABYTES * 1024;
   } catch {
     return false;
   }
@@ -38032,7 +38046,7 @@ function runConfined({ name: name2, path: path2, homes }, args, { directory, env
     env: { PATH: absolutePath(env), SystemRoot: env.SystemRoot, ...emptyHomes },
     timeout: seconds * 1e3,
     killSignal: "SIGKILL",
-    maxBuffer: OUTPUT_MEGABYTES * 1024 * 1024
+    maxBuffer: OUTPUT_MEGABYTES * MEGABYTE
   };
   const [program, prefix] = process.platform === "win32" ? [path2, []] : ["/bin/sh", ["-c", CAPPED, "sh", path2]];
   return new Promise((done) => {
@@ -41012,15 +41026,15 @@ function lexJsonnet(text) {
   return { tokens };
 }
 function tokenAt(text, start) {
-  if (text.startsWith("|||", start)) return blockAt(text, start);
-  if (/^@?["']/.test(text.slice(start, start + 2))) return stringAt(text, start);
+  if (text.startsWith("|||", start)) return blockTokenAt(text, start);
+  if (/^@?["']/.test(text.slice(start, start + 2))) return stringTokenAt(text, start);
   for (const [kind, pattern] of PLAIN) {
     const value = matchAt(pattern, text, start)?.[0];
     if (value) return { kind, value, start, end: start + value.length };
   }
   return `the character ${JSON.stringify(text.charAt(start))} has no meaning here`;
 }
-function stringAt(text, start) {
+function stringTokenAt(text, start) {
   const isVerbatim = text[start] === "@";
   const first = start + (isVerbatim ? 2 : 1);
   const quote2 = text.charAt(first - 1);
@@ -41039,7 +41053,7 @@ var withoutEscapes = (written) => written.replace(
   /\\(?:u([\da-fA-F]{4})|(.))/gs,
   (_3, code18, letter) => code18 ? String.fromCharCode(Number.parseInt(code18, 16)) : ESCAPES3[letter] ?? letter
 );
-function blockAt(text, start) {
+function blockTokenAt(text, start) {
   const opening = matchAt(BLOCK_OPENING, text, start);
   if (!opening) return "a text block must start on the next line, indented";
   const [whole, chomps, blankLines = "", indent2 = ""] = opening;
@@ -41162,7 +41176,7 @@ var ImportResolver = class {
   targetOf({ keyword }, { path: path2, file }) {
     if (!this.counted.has(path2)) {
       const isFull = this.counted.size >= LIMITS.jsonnetFiles;
-      if (isFull || this.bytes + file.bytes.length > LIMITS.jsonnetMegabytes * 1024 * 1024)
+      if (isFull || this.bytes + file.bytes.length > LIMITS.jsonnetMegabytes * MEGABYTE)
         return { kind: "unknown", why: TOO_MANY };
       this.counted.add(path2);
       this.bytes += file.bytes.length;
@@ -41263,8 +41277,8 @@ function copyOfProgram({ entries, modules, variables }) {
     return ["import", add(`bytes-${contentHash(target2.file)}`, `[${target2.file.bytes.join(",")}]`)];
   };
   for (const [index2, module] of modules.entries()) {
-    const replace3 = (one, position2) => importOf(one, `${index2}:${position2}`);
-    add(moduleFileName(index2), scanJsonnet(module.file).problem ? stub(`syntax:${index2}`) : rewritten(module, replace3));
+    const replace2 = (one, position2) => importOf(one, `${index2}:${position2}`);
+    add(moduleFileName(index2), scanJsonnet(module.file).problem ? stub(`syntax:${index2}`) : rewritten(module, replace2));
   }
   const parsesYaml = modules.some(({ file }) => scanJsonnet(file).stdNames.has("parseYaml"));
   const parsed2 = /* @__PURE__ */ new Map();
@@ -41291,11 +41305,11 @@ function allEntries(entryFiles, variables) {
   for gitops_lint_entry in [${entryFiles.map((file) => `import '${file}'`).join()}]
 ]`;
 }
-function rewritten(module, replace3) {
+function rewritten(module, replace2) {
   const { text } = module.file;
   const replaced = /* @__PURE__ */ new Map();
   for (const [position2, one] of module.imports.entries()) {
-    const [keyword, file] = replace3(one, position2);
+    const [keyword, file] = replace2(one, position2);
     replaced.set(one.keyword, keyword).set(one.path, `'${file}'`);
   }
   const pieces = [preambleOf2(module)];
@@ -41344,8 +41358,8 @@ var Jsonnet = class {
   env;
   seconds;
   runs = /* @__PURE__ */ new Map();
-  /** By the contents of the entries. Files that ran out of time are not given it again, for each file and each app. */
-  runaways = /* @__PURE__ */ new Map();
+  /** By the contents of the entries. Files that timed out once are not run again for other apps or variables. */
+  timeouts = /* @__PURE__ */ new Map();
   processes = /* @__PURE__ */ new Set();
   inTurn = limiter(availableParallelism2());
   path = lazy(() => findProgram("jsonnet", this.env));
@@ -41364,27 +41378,27 @@ var Jsonnet = class {
   }
   /** Starting the program costs more than most files do, so they are run one by one only to tell their faults apart. */
   async runEntries(program, key) {
-    const subject = program.entries.map(({ file }) => contentHash(file)).join();
-    const copy = this.whySkipped(subject) ?? this.write(program, key);
+    const entriesKey = program.entries.map(({ file }) => contentHash(file)).join();
+    const copy = this.whySkipped(entriesKey) ?? this.write(program, key);
     if (isUnverified(copy)) return copy;
-    const together = copy.entryFiles.length > 1 ? resultsIn(await this.runFile(ALL_ENTRIES, copy, subject)) : [];
+    const together = copy.entryFiles.length > 1 ? resultsIn(await this.runFile(ALL_ENTRIES, copy, entriesKey)) : [];
     const results = together.length === copy.entryFiles.length ? together : [];
-    for (const file of copy.entryFiles.slice(results.length)) results.push(await this.runFile(file, copy, subject));
+    for (const file of copy.entryFiles.slice(results.length)) results.push(await this.runFile(file, copy, entriesKey));
     rmSync5(copy.directory, { recursive: true, force: true });
     return results;
   }
-  whySkipped(subject) {
-    return this.isClosed ? CLOSED3 : this.runaways.get(subject);
+  whySkipped(entriesKey) {
+    return this.isClosed ? CLOSED3 : this.timeouts.get(entriesKey);
   }
-  async runFile(file, { flags, directory }, subject) {
-    const skipped = this.whySkipped(subject);
+  async runFile(file, { flags, directory }, entriesKey) {
+    const skipped = this.whySkipped(entriesKey);
     if (skipped) return skipped;
     const startedAt = performance.now();
     const ended = await this.start([...flags, "--max-stack", `${MOST_FRAMES}`, file], directory);
     if (!isUnverified(ended))
       return { ...ended, mayDiffer: ended.stderr.includes(OWN_YAML_MARK) && !await this.isGo() };
     const timedOut = performance.now() - startedAt > this.seconds * 990;
-    if (timedOut && file !== ALL_ENTRIES) this.runaways.set(subject, ended);
+    if (timedOut && file !== ALL_ENTRIES) this.timeouts.set(entriesKey, ended);
     return ended;
   }
   write(program, key) {
@@ -41540,6 +41554,11 @@ function wouldDiscover(rule2, { folder }, path2) {
   return compileGlob(whole, rule2.field === "fileName" ? "match" : "zglob")(path2);
 }
 
+// src/yaml/document.ts
+var whyUnparsed = (problem) => problem?.kind === "limit" ? { reason: "limit", message: problem.message } : "fault";
+var syntaxFaults = (problem, help) => problem?.kind === "syntax" ? [{ kind: "syntax", at: problem.at, message: `not valid YAML: ${problem.message}`, help }] : [];
+var hasContent = ({ shape, problem }) => problem !== void 0 || shape !== "empty";
+
 // src/yaml/template.ts
 var CONTROL_STATEMENT = /^[ \t]*(\{\{\S?-?\s*(if|range|with|end|define|include|tmpl)\b|\{%|<%|%\{)/m;
 function isTemplateAt({ file, start }) {
@@ -41647,17 +41666,22 @@ function hintFor(key, shape) {
   if (RETIRED.has(key)) return "Remove it. Each run of a sidecar plugin works on its own copy of the repository.";
   const placeIn = (inner, path2) => {
     if (typeof inner === "string") return void 0;
-    return Object.hasOwn(inner, key) ? path2 : Object.entries(inner).map(([name2, next]) => placeIn(next, path2 ? `${path2}.${name2}` : name2)).find(Boolean);
+    if (Object.hasOwn(inner, key)) return path2;
+    const places = Object.entries(inner).map(([name2, next]) => placeIn(next, path2 ? `${path2}.${name2}` : name2));
+    return places.find(Boolean);
   };
   const place2 = placeIn(PLUGIN_FILE, "");
   return place2 ? `It belongs under ${place2}.` : `${didYouMean(nearest(key, Object.keys(shape)))}The fields here are ${Object.keys(shape).join(", ")}.`;
 }
 var plugins = /* @__PURE__ */ new WeakMap();
 var pluginIn = (value) => cached(plugins, value, () => readPlugin(value));
+function documentsIn(value) {
+  if (!isText(value)) return [];
+  const isWholeFile = value.start === 0 && value.value === value.file.text;
+  return (isWholeFile ? parseYaml(value.file) : parseEmbedded(value)).documents;
+}
 function readPlugin(value) {
-  const isWholeFile = value.start === 0 && isText(value) && value.value === value.file.text;
-  const yaml2 = isText(value) ? isWholeFile ? parseYaml(value.file) : parseEmbedded(value) : void 0;
-  const document2 = yaml2?.documents.find(({ shape, problem }) => problem || shape !== "empty");
+  const document2 = documentsIn(value).find(hasContent);
   const unnamed2 = { name: "", bareName: "", at: value, spec: void 0 };
   if (document2?.problem) {
     const { at: at2, kind, message: message2 } = document2.problem;
@@ -41724,10 +41748,9 @@ function faultsOf(plugin, versions) {
   return all2;
 }
 function legacyPluginsIn(list2) {
-  const entries = isText(list2) ? getItems(
-    parseEmbedded(list2).documents.find(({ shape }) => shape === "list")?.node()
-  ) : [];
-  return entries.map(
+  if (!isText(list2)) return [];
+  const document2 = parseEmbedded(list2).documents.find(({ shape }) => shape === "list");
+  return getItems(document2?.node()).map(
     (spec) => cached(plugins, spec, () => {
       const name2 = getRaw(spec, "name");
       return { name: name2, bareName: name2, at: get(spec, "name") ?? spec, spec, faults: [] };
@@ -41754,7 +41777,7 @@ function pluginNames({ sidecars = [], legacyPlugins, listedPlugins = [], version
 function pluginUse(source, install) {
   const { keys: keys2, settings } = source.tooling;
   const isAsked = keys2.some(({ tool }) => tool === "plugin");
-  if (keys2.length > Number(isAsked)) return { kind: "native" };
+  if (keys2.some(({ tool }) => tool !== "plugin")) return { kind: "native" };
   const name2 = fieldOf(settings, "plugin", "name");
   if (name2?.kind === "unknown") return { kind: "unverified", why: name2.why };
   return isText(name2) ? byName(name2.value, source, install) : byDiscovery(source, install, isAsked);
@@ -41784,8 +41807,8 @@ function bySidecar(sidecar, source, install) {
   const rule2 = discoveryRule(plugin);
   const matches5 = rule2 ? discovers(rule2, source, install.versions) : true;
   if (matches5 === false) return { kind: "no-match", sidecar };
-  const isVouchedFor = install.listedPlugins?.includes(plugin?.name ?? "");
-  return rule2 && !matches5 && !isVouchedFor ? untried(rule2, sidecar) : { kind: "rendered", plugin, sidecar };
+  const isListed = install.listedPlugins?.includes(plugin?.name ?? "");
+  return rule2 && !matches5 && !isListed ? untried(rule2, sidecar) : { kind: "rendered", plugin, sidecar };
 }
 function untried({ field }, sidecar) {
   const cause = field === "find.command" ? "is a command, which is not run" : "needs files that were not read";
@@ -41814,8 +41837,8 @@ function byDiscovery(source, install, isAsked) {
   const taker = answers.find(({ matches: matches5 }) => matches5)?.sidecar;
   if (taker && isAsked && isBroken(taker, install)) return { kind: "broken", sidecar: taker };
   if (taker) return { kind: "rendered", plugin: taker.plugin, sidecar: taker };
-  const open = answers.find(({ matches: matches5 }) => matches5 === void 0);
-  if (open) return untried(open.rule, open.sidecar);
+  const unknown = answers.find(({ matches: matches5 }) => matches5 === void 0);
+  if (unknown) return untried(unknown.rule, unknown.sidecar);
   const broken = isAsked ? sidecars?.find((sidecar) => isBroken(sidecar, install)) : void 0;
   if (broken) return { kind: "broken", sidecar: broken };
   const opaque = sidecars?.find(({ plugin }) => !plugin?.name);
@@ -49084,7 +49107,7 @@ function matchesOf(into, wanted) {
     ({ isPartial, id: id2 }) => (isPartial || hasNoNamespace) && id2.kind === wanted.kind && id2.name === wanted.name
   );
 }
-function replace2(into, old, edited) {
+function replace(into, old, edited) {
   if (edited) into.budget.edit(edited);
   into.resources.splice(into.resources.indexOf(old), 1, ...edited ? [edited] : []);
 }
@@ -50316,14 +50339,14 @@ var Checker = class {
         continue;
       }
       if (isNull(node)) continue;
-      const exists = field.since || field.until ? holds2(this.versions, (version) => isIn(field, version)) : "always";
+      const exists2 = field.since || field.until ? holds2(this.versions, (version) => isIn(field, version)) : "always";
       const inner = {
         name: name2,
         path: `${path2}.${name2}`,
-        isCertain: context.isCertain && exists === "always",
+        isCertain: context.isCertain && exists2 === "always",
         combinators: context.combinators + Number(name2 === "matrix" || name2 === "merge")
       };
-      if (exists === "never") this.found.push({ kind: "versioned", node, name: name2, path: path2, field });
+      if (exists2 === "never") this.found.push({ kind: "versioned", node, name: name2, path: path2, field });
       else if (this.isCrossplane && CROSSPLANE_LACKS.test(inner.path))
         this.found.push({ kind: "not-in-crossplane", node, name: name2, path: path2 });
       else if (inner.combinators < 2) this.check(node, field, inner);
@@ -50590,7 +50613,7 @@ var kustomizationFilesIn = (tree, directory) => cached(filesByFolder(tree), dire
 });
 var readKustomizationFile = memoize((file) => {
   const { file: fileText, documents } = readYaml(file);
-  const document2 = documents.find(({ shape, problem }) => problem || shape !== "empty");
+  const document2 = documents.find(hasContent);
   const at2 = { file: fileText, start: 0, end: Math.max(0, fileText.text.search(/\r|\n|$/)) };
   const inDecoding = [];
   const written = document2?.node();
@@ -50754,7 +50777,8 @@ var detectTool = (tree, folder) => cached(detectedIn(tree), folder, () => toolBy
 function toolByMarker(tree, folder) {
   const isMarker = (name2) => name2.endsWith("Chart.yaml") || KUSTOMIZATION_NAMES.includes(name2);
   const last = tree.children(folder).findLast((name2) => isMarker(name2) && tree.kind(joinPath(folder, name2)) !== "directory");
-  return last === void 0 ? "directory" : last.endsWith("Chart.yaml") ? "helm" : "kustomize";
+  if (last === void 0) return "directory";
+  return last.endsWith("Chart.yaml") ? "helm" : "kustomize";
 }
 function overridePaths(tree, folder, name2, namespace2) {
   const find = (suffix) => {
@@ -50864,13 +50888,13 @@ var startOfFile = (file) => ({ file, start: 0, end: 0 });
 var startOfPath = (path2, origin) => startOfFile({ path: path2, origin, text: "" });
 
 // src/argocd/install/config-maps.ts
-var mayShare = (a2, b4) => !a2 || !b4 || a2 === b4;
+var mayBeSameNamespace = (a2, b4) => !a2 || !b4 || a2 === b4;
 var isConfigMap = (object, name2) => object.id.kind === "ConfigMap" && [object.id, ...object.previousIds ?? []].some((id2) => id2.name === name2);
 var isPatch = ({ isPartial, body }) => isPartial === true && !formOf(body());
 var isPluginFile = (value) => isText(value) ? /^[{ ]*"?kind"?: *["']?ConfigManagementPlugin/m.test(value.value) : getString(value, "kind") === "ConfigManagementPlugin";
 var pluginFilesIn = ({ body }) => [...getFields(body(), "data").values()].filter(isPluginFile);
 function configMapsOf(group, all2, namespace2) {
-  const isNear = ({ id: id2 }) => id2.kind === "ConfigMap" && mayShare(namespace2, id2.namespace);
+  const isNear = ({ id: id2 }) => id2.kind === "ConfigMap" && mayBeSameNamespace(namespace2, id2.namespace);
   const [own2, nearby] = [group.filter(isNear), all2.filter(isNear)];
   const named = (maps, name2) => maps.filter((map2) => isConfigMap(map2, name2) && getFields(get(map2.body(), "data")).size > 0);
   const mayHoldPlugin = ({ at: at2 }) => at2.file.text.includes("ConfigManagementPlugin");
@@ -50954,18 +50978,18 @@ function followMount(config, maps) {
   const chain = [{ at: mountPath, message: "the mount of its plugin.yaml" }];
   const sources2 = get(volume2, "projected") ? getItems(volume2, "projected", "sources") : [volume2];
   const names2 = sources2.flatMap((source) => getText(source, "configMap", "name") ?? []);
-  const shares = sources2.flatMap((source) => volumeSourceOf(get(source, "configMap"), maps) ?? []);
+  const parts = sources2.flatMap((source) => volumeSourceOf(get(source, "configMap"), maps) ?? []);
   const inVolume2 = [getRaw(mount2, "subPath"), path2.slice(mountPathOf(mount2).length + 1)].filter(Boolean).join("/");
   if (names2.length === 0 || hasPlaceholder(inVolume2) || get(mount2, "subPathExpr")) return { chain };
-  const share = shares.findLast((one) => pathsOf(one).includes(inVolume2));
-  const name2 = share?.name ?? names2[0];
+  const part = parts.findLast((one) => pathsOf(one).includes(inVolume2));
+  const name2 = part?.name ?? names2[0];
   chain.push({ at: name2, message: "the volume behind that mount" });
-  const item = share?.items.find((entry) => getString(entry, "path") === inVolume2);
+  const item = part?.items.find((entry) => getString(entry, "path") === inVolume2);
   const key = item ? getString(item, "key") : inVolume2;
-  const file = share?.data.get(key);
+  const file = part?.data.get(key);
   if (file) return file.kind === "unknown" ? { chain } : { chain, file };
-  const isWhole3 = shares.length === sources2.length && shares.every((one) => isShown(one, maps));
-  if (!isWhole3) return { chain, fault: names2.map((one) => absentMap(one, maps)).find(Boolean) };
+  const isWhole2 = parts.length === sources2.length && parts.every((one) => isShown(one, maps));
+  if (!isWhole2) return { chain, fault: names2.map((one) => absentMap(one, maps)).find(Boolean) };
   const fault = (at2, message2, advice) => ({
     chain,
     fault: { kind: "invalid", at: at2, message: `the sidecar "${sidecar}" ${message2}`, help: `${advice} ${NO_CONFIG}` }
@@ -50976,10 +51000,10 @@ function followMount(config, maps) {
     const message2 = `the sidecar "${sidecar}" mounts a whole volume at ${path2}, which makes that a folder`;
     return { chain, fault: { kind: "invalid", at: mountPath, message: message2, help } };
   }
-  if (!mountsFile && subPath && shares.some((one) => pathsOf(one).includes(getRaw(subPath))))
+  if (!mountsFile && subPath && parts.some((one) => pathsOf(one).includes(getRaw(subPath))))
     return fault(mountPath, `mounts a file in place of the folder ${mountPathOf(mount2)}`, `Mount it at ${path2}.`);
-  const present3 = share ? [...share.data.keys()] : shares.flatMap(pathsOf);
-  const isFiltered = !share && shares.some(({ items }) => items.length > 0);
+  const present3 = part ? [...part.data.keys()] : parts.flatMap(pathsOf);
+  const isFiltered = !part && parts.some(({ items }) => items.length > 0);
   const holder = isFiltered || names2.length > 1 ? `the volume "${getString(volume2, "name")}"` : `the ConfigMap "${name2.value}"`;
   return fault(
     get(item, "key") ?? subPath ?? mountPath,
@@ -50992,9 +51016,9 @@ function volumeSourceOf(source, maps) {
   const map2 = name2 && maps.find(name2.value);
   return name2 && map2 && { name: name2, data: getFields(map2.body(), "data"), items: getItems(source, "items") };
 }
-function isShown(share, maps) {
-  const map2 = maps.find(share.name.value);
-  const names2 = [...pathsOf(share), ...share.items.map((item) => getString(item, "key"))];
+function isShown(part, maps) {
+  const map2 = maps.find(part.name.value);
+  const names2 = [...pathsOf(part), ...part.items.map((item) => getString(item, "key"))];
   return map2 !== void 0 && !isPatch(map2) && !get(map2.body(), "binaryData") && !names2.some(hasPlaceholder);
 }
 function absentMap(name2, maps) {
@@ -51111,7 +51135,8 @@ function* socketFaults({ container: container2, pod, name: name2, hasStockImage,
   const mount2 = mountOver(container2, folder);
   const volume2 = mount2 && volumeOf(pod, mount2);
   const source = ["configMap", "secret", "projected"].map((kind) => get(volume2, kind)).find(Boolean);
-  const readOnly = source ? keyOf(source) : isTrue(mount2, "readOnly") ? get(mount2, "readOnly") : void 0;
+  const readOnlyFlag = isTrue(mount2, "readOnly") ? get(mount2, "readOnly") : void 0;
+  const readOnly = source ? keyOf(source) : readOnlyFlag;
   const mayBeMoved = isWrapped || get(container2, "envFrom") !== void 0;
   const hasItElsewhere = getItems(container2, "volumeMounts").some(
     (one) => one !== mount2 && getString(one, "name") === shared
@@ -51158,9 +51183,11 @@ var isOperatorResource = (id2) => id2.kind === "ArgoCD" && groupOf(id2) === "arg
 function discoverInstalls(groups) {
   const shared = groups.flat().filter(({ id: id2 }) => id2.kind === "ConfigMap" || isSetController(id2));
   const cores = groups.flatMap(coresOf);
-  const strays = groups.filter((group) => !group.some(isServer)).flatMap(settingsIn);
-  const installs = cores.flatMap((core2) => variantsOf(core2, strays).map((data) => installOf(core2, data, shared)));
-  const bare = strays.filter(({ namespace: namespace2 }) => !cores.some((core2) => mayShare(core2.namespace, namespace2))).map(
+  const looseSettings = groups.filter((group) => !group.some(isServer)).flatMap(settingsIn);
+  const installs = cores.flatMap(
+    (core2) => variantsOf(core2, looseSettings).map((data) => installOf(core2, data, shared))
+  );
+  const bare = looseSettings.filter(({ namespace: namespace2 }) => !cores.some((core2) => mayBeSameNamespace(core2.namespace, namespace2))).map(
     ({ data, group, namespace: namespace2 }) => installOf({ server: void 0, group, namespace: namespace2, isPatch: false }, data, shared)
   );
   return [...installs, ...bare];
@@ -51191,14 +51218,14 @@ function settingsIn(group) {
     return isUpstream && !isTouched ? [] : [{ data, group, namespace: namespaceOf(object) }];
   });
 }
-function variantsOf(core2, strays) {
+function variantsOf(core2, looseSettings) {
   if (core2.operatorSettings) return [core2.operatorSettings];
-  const all2 = [...settingsIn(core2.group), ...strays].filter(({ namespace: namespace2 }) => mayShare(core2.namespace, namespace2)).map(({ data }) => data);
+  const all2 = [...settingsIn(core2.group), ...looseSettings].filter(({ namespace: namespace2 }) => mayBeSameNamespace(core2.namespace, namespace2)).map(({ data }) => data);
   const filled = all2.filter((data) => data.kind !== "map" || data.fields.size > 0);
   return filled.length > 0 ? filled : [all2[0]];
 }
 function setControllersOf({ group, namespace: namespace2 }, all2) {
-  const isController = (object) => isSetController(object.id) && mayShare(namespace2, namespaceOf(object));
+  const isController = (object) => isSetController(object.id) && mayBeSameNamespace(namespace2, namespaceOf(object));
   const own2 = group.filter(isController);
   return (own2.length > 0 ? own2 : all2.filter(isController)).flatMap(({ body }) => getItems(body(), ...CONTAINERS));
 }
@@ -51244,11 +51271,11 @@ function overridden(install, { config, argocdVersion }) {
 var isServedBy = (installs, { namespace: namespace2 }) => installs.some((install) => watches(install, getRaw(namespace2)));
 function findInstalls(producers, overrides) {
   const groups = groupBy(producers, ({ input }) => input.kind === "file" ? dirName(input.file.path) : input);
-  const shown3 = discoverInstalls([...groups.values()].map((group) => group.flatMap(({ argoObjects }) => argoObjects)));
+  const shown2 = discoverInstalls([...groups.values()].map((group) => group.flatMap(({ argoObjects }) => argoObjects)));
   const appsWithNamespace = producers.flatMap(({ apps }) => apps).filter(({ namespace: namespace2 }) => getRaw(namespace2) !== "");
-  const served = appsWithNamespace.filter((app) => isServedBy(shown3, app));
-  const serveMostApps = shown3.length > 0 && served.length * 2 >= appsWithNamespace.length;
-  const installs = serveMostApps ? shown3 : [...shown3, UNSEEN];
+  const served = appsWithNamespace.filter((app) => isServedBy(shown2, app));
+  const serveMostApps = shown2.length > 0 && served.length * 2 >= appsWithNamespace.length;
+  const installs = serveMostApps ? shown2 : [...shown2, UNSEEN];
   return installs.map((install) => overridden(install, overrides));
 }
 function installsByApp(installs, overrides) {
@@ -51302,13 +51329,13 @@ async function unsuppliedImports(tree, folder) {
 // src/jsonnet/import-fault.ts
 var isImportFault = (fault) => "tried" in fault;
 var MOST_SHOWN = 4;
-function importFault({ at: at2, path: path2, target: target2 }, tree, doubt) {
+function importFault({ at: at2, path: path2, target: target2 }, tree, whyUncertain2) {
   const { tried = [], leavesTree = false, isFolder = false } = target2.kind === "missing" ? target2 : {};
   let problem = "is not found";
   if (leavesTree) problem = "is not in the repository";
   if (isFolder) problem = "is a folder";
-  const caveat = leavesTree && !isFolder ? "the repo-server may have such a file" : doubt;
-  const shown3 = tried.slice(0, MOST_SHOWN).map((one) => `"${one}"`);
+  const caveat = leavesTree && !isFolder ? "the repo-server may have such a file" : whyUncertain2;
+  const shown2 = tried.slice(0, MOST_SHOWN).map((one) => `"${one}"`);
   return {
     kind: "unmatched",
     at: at2,
@@ -51316,7 +51343,7 @@ function importFault({ at: at2, path: path2, target: target2 }, tree, doubt) {
     written: path2.value,
     tried,
     message: `the import "${path2.value}" ${problem}${caveat ? ` (${caveat})` : ""}`,
-    help: shown3.length > 0 ? `It is looked for at ${shown3.join(", ")}.` : "Commit the file, and import it from there.",
+    help: shown2.length > 0 ? `It is looked for at ${shown2.join(", ")}.` : "Commit the file, and import it from there.",
     isUncertain: caveat !== void 0
   };
 }
@@ -51353,7 +51380,8 @@ function substitute(text, source, appName = source.app.name) {
   const result2 = text.replace(/\$(?:\{(\w+)\}|(\w+)|\$)/g, (whole, braced, bare) => {
     const name2 = braced ?? bare ?? "";
     const node = name2.startsWith("ARGOCD_APP_") ? variables[name2.slice("ARGOCD_APP_".length)] : void 0;
-    if (node ? !isText(node) || node.assumption : /^[A-Z]/.test(name2) || braced) isKnown2 = false;
+    const mayBePlaceholder = /^[A-Z]/.test(name2) || braced !== void 0;
+    if (node ? !isText(node) || node.assumption : mayBePlaceholder) isKnown2 = false;
     return whole === "$$" ? "$" : getRaw(node);
   });
   return isKnown2 ? result2 : void 0;
@@ -51477,12 +51505,12 @@ function jsonnetSettingsOf(source, tree) {
   const settings = get(source.tooling.settings, "directory", "jsonnet");
   const libs = getItems(settings, "libs");
   const items = Object.values(LISTS).flatMap((key) => getItems(settings, key));
-  const frame2 = [
+  const mustBeKnown = [
     ...["libs", ...Object.values(LISTS)].map((key) => get(settings, key)),
     ...libs,
     ...items.flatMap((item) => [get(item, "name"), get(item, "code")])
   ];
-  const why = frame2.map((node) => whyUnknown(unlessPlaceholder(node))).find(Boolean);
+  const why = mustBeKnown.map((node) => whyUnknown(unlessPlaceholder(node))).find(Boolean);
   if (why) return why;
   if (libs.length > 0 && source.revision.kind === "found" && source.revision.tree !== tree)
     return LIBS_ACROSS_SUBMODULE;
@@ -51617,7 +51645,8 @@ function formatScalar(value) {
   return typeof value === "number" ? formatFloat(value) : String(integerOf(value) ?? value);
 }
 function formatFloat(value) {
-  if (!Number.isFinite(value)) return Number.isNaN(value) ? "NaN" : value > 0 ? "+Inf" : "-Inf";
+  if (Number.isNaN(value)) return "NaN";
+  if (!Number.isFinite(value)) return value > 0 ? "+Inf" : "-Inf";
   if (Object.is(value, -0)) return "-0";
   const size3 = Math.abs(value);
   return size3 === 0 || size3 >= 1e-4 && size3 < 1e6 ? String(value) : value.toExponential().replace(/(?<=e.)\d$/, "0$&");
@@ -51942,7 +51971,7 @@ function printable(values) {
 }
 function lengthOf(value) {
   checkKnown(value);
-  if (typeof value === "string") return BigInt(isAscii2(value) ? value.length : Buffer.byteLength(value));
+  if (typeof value === "string") return BigInt(isAscii(value) ? value.length : Buffer.byteLength(value));
   if (Array.isArray(value)) return BigInt(value.length);
   if (value instanceof Map) return BigInt(value.size);
   throw new Failure(value === null ? "len of nil pointer" : `len of type ${typeName(value)}`);
@@ -52037,7 +52066,7 @@ var TEXT = {
   normalize: mapText(sanitizeName),
   slugify: variadic([], "any", slugifyArguments),
   lower: mapText(toLower),
-  upper: mapText((text) => isAscii2(text) ? text.toUpperCase() : text.replace(/./gsu, upperChar)),
+  upper: mapText((text) => isAscii(text) ? text.toUpperCase() : text.replace(/./gsu, upperChar)),
   title: mapAscii("title", (text) => text.replace(/\b[a-z]/g, upperChar)),
   untitle: mapAscii("untitle", (text) => text.replace(/(?<!\S)[A-Z]/g, toLower)),
   nospace: mapAscii("nospace", (text) => text.replace(/\s/g, "")),
@@ -52098,7 +52127,7 @@ function mapText(map2) {
 }
 function mapAscii(name2, map2) {
   return mapText((text) => {
-    if (!isAscii2(text)) throw notEvaluated(`"${name2}" on text that is not ASCII`);
+    if (!isAscii(text)) throw notEvaluated(`"${name2}" on text that is not ASCII`);
     return map2(text);
   });
 }
@@ -52129,7 +52158,7 @@ function wrongType(value, wanted) {
   );
 }
 function truncate(count, text) {
-  if (isAscii2(text)) return count < 0 ? text.slice(count) : text.slice(0, count);
+  if (isAscii(text)) return count < 0 ? text.slice(count) : text.slice(0, count);
   const bytes = Buffer.from(text);
   return decodeUtf8(count < 0 ? bytes.subarray(count) : bytes.subarray(0, count));
 }
@@ -52443,11 +52472,8 @@ var ENCODING2 = {
 function hash(algorithm) {
   return define(["string"], (text) => createHash4(algorithm).update(text).digest("hex"));
 }
-function escapeUnit(char) {
-  return `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
-}
 function escapeHtml(json2) {
-  return json2.replace(/[<>&]/g, escapeUnit);
+  return json2.replace(/[<>&]/g, unicodeEscape);
 }
 function toJson(value, margin = "") {
   const inner = margin && `${margin}  `;
@@ -52456,20 +52482,15 @@ function toJson(value, margin = "") {
     return items.length === 0 ? open + close : open + inner + items.join(`,${inner}`) + margin + close;
   };
   if (value === null || value === NIL_LIST) return "null";
-  if (typeof value === "string") return JSON.stringify(value).replace(/[\u2028\u2029]/g, escapeUnit);
+  if (typeof value === "string") return JSON.stringify(value).replace(/[\u2028\u2029]/g, unicodeEscape);
   if (typeof value === "number" && value !== 0) return JSON.stringify(value);
-  if (Array.isArray(value))
-    return wrap(
-      "[",
-      value.map((item) => toJson(item, inner)),
-      "]"
-    );
+  if (Array.isArray(value)) {
+    const items = value.map((item) => toJson(item, inner));
+    return wrap("[", items, "]");
+  }
   if (!(value instanceof Map)) return formatValue(value);
-  return wrap(
-    "{",
-    sortedEntries(value).map(([key, item]) => `${toJson(key)}:${margin && " "}${toJson(item, inner)}`),
-    "}"
-  );
+  const fields2 = sortedEntries(value).map(([key, item]) => `${toJson(key)}:${margin && " "}${toJson(item, inner)}`);
+  return wrap("{", fields2, "}");
 }
 function fromJson(text) {
   let data;
@@ -52717,11 +52738,11 @@ function* matches3(source, text, budget) {
     from = end > start ? end : end + ((text.codePointAt(end) ?? 0) > 65535 ? 2 : 1);
   }
 }
-function replaceAll(text, found, replace3) {
+function replaceAll(text, found, replace2) {
   let result2 = "";
   let from = 0;
   for (const match of found) {
-    result2 += text.slice(from, match.start) + replace3(match);
+    result2 += text.slice(from, match.start) + replace2(match);
     checkSize(result2.length);
     from = match.end;
   }
@@ -52757,7 +52778,7 @@ function split2(source, text, count, budget) {
 }
 
 // src/golang/template/functions/index.ts
-var WITH_MUST_TWIN = `append push prepend first rest last initial reverse uniq without has slice compact deepCopy merge
+var WITH_MUST_VARIANT = `append push prepend first rest last initial reverse uniq without has slice compact deepCopy merge
   mergeOverwrite toJson toPrettyJson toRawJson regexFind regexFindAll regexReplaceAll regexReplaceAllLiteral regexSplit`;
 var NOT_EVALUATED = `call js hello ago date date_in_zone date_modify dateInZone dateModify duration durationRound htmlDate
   htmlDateInZone must_date_modify mustDateModify mustToDate now toDate unixEpoch abbrevboth initials randAlphaNum
@@ -52765,16 +52786,15 @@ var NOT_EVALUATED = `call js hello ago date date_in_zone date_modify dateInZone 
   divf mulf maxf minf round b32enc b32dec chunk mustChunk bcrypt htpasswd genPrivateKey derivePassword buildCustomCert
   genCA genCAWithKey genSelfSignedCert genSelfSignedCertWithKey genSignedCert genSignedCertWithKey encryptAES
   decryptAES uuidv4 semver urlParse urlJoin`;
-var functions;
+var functions = lazy(listFunctions);
 function findFunction(name2) {
-  functions ??= listFunctions();
-  return functions.get(name2);
+  return functions().get(name2);
 }
 function listFunctions() {
   const all2 = new Map(
     [BUILTINS, TEXT, NUMBERS, LISTS2, DICTS, LOGIC, REGEX, ENCODING2].flatMap((group) => Object.entries(group))
   );
-  for (const name2 of WITH_MUST_TWIN.split(/\s+/)) {
+  for (const name2 of WITH_MUST_VARIANT.split(/\s+/)) {
     all2.set(`must${name2.charAt(0).toUpperCase()}${name2.slice(1)}`, all2.get(name2));
   }
   for (const name2 of NOT_EVALUATED.split(/\s+/)) {
@@ -53240,8 +53260,9 @@ var CONSTANTS = /* @__PURE__ */ new Map([
   ["nil", null]
 ]);
 function unexpected({ kind, text, offset }, context) {
-  const shown3 = KEYWORDS.has(text) ? `<${text}>` : text.length > 10 ? `${quote(text.slice(0, 10))}...` : quote(text);
-  return new Failure(`unexpected ${kind === "eof" ? "EOF" : shown3} in ${context}`, offset);
+  const quoted = text.length > 10 ? `${quote(text.slice(0, 10))}...` : quote(text);
+  const shown2 = KEYWORDS.has(text) ? `<${text}>` : quoted;
+  return new Failure(`unexpected ${kind === "eof" ? "EOF" : shown2} in ${context}`, offset);
 }
 var PipelineParser = class {
   constructor(tokens) {
@@ -53584,9 +53605,9 @@ function traceRendered(root, { template, data, assumption }) {
     const literals = matching2.filter(({ parts }) => parts.length === 1);
     const pool = literals.length > 0 ? literals : matching2;
     const line = isTop ? pool.findLast(({ start }) => start <= cursor) ?? pool[0] : next(pool, true);
-    const isWhole3 = !line || line.parts.length > 1 && line.parts.join("") === "";
+    const isWhole2 = !line || line.parts.length > 1 && line.parts.join("") === "";
     const hint = line ? template.file.text.slice(line.start, line.end) : "";
-    const isPrinted3 = isWhole3 && node.text !== "";
+    const isPrinted3 = isWhole2 && node.text !== "";
     const datum = isPrinted3 ? findDatum(data, `=${node.text}`, key, hint, owner) : void 0;
     const isDefault = isPrinted3 && hint.includes(`default "${node.text}"`);
     const inherited = datum?.kind === "scalar" ? datum.assumption : void 0;
@@ -54032,13 +54053,13 @@ function unwrap(object) {
     const paths = getItems(spec, "references").filter((reference3) => get(reference3, "patchesFrom")).flatMap(
       (reference3) => getText(reference3, "toFieldPath") ?? getText(reference3, "patchesFrom", "fieldPath") ?? []
     );
-    return [{ ...objectOf(paths.reduce(hide, inner)), isPartial: object.isPartial }];
+    return [{ ...objectOf(paths.reduce(markUnknown2, inner)), isPartial: object.isPartial }];
   }
   const owners = [spec, ...getItems(spec, "pipeline").map((step) => get(step, "input"))];
   return owners.flatMap(
     (owner) => getItems(owner, "resources").flatMap((resource) => {
       const base = get(resource, "base");
-      const patched = base && patchesOf(resource, owner).flatMap(targetOf).reduce(hide, base);
+      const patched = base && patchesOf(resource, owner).flatMap(targetOf).reduce(markUnknown2, base);
       return patched ? unwrap({ ...objectOf(patched), isPartial: true }) : [];
     })
   );
@@ -54055,7 +54076,7 @@ function targetOf(patch2) {
   const path2 = getText(patch2, "toFieldPath") ?? getText(patch2, "fromFieldPath");
   return path2 && !/^(Combine)?To/.test(getString(patch2, "type")) ? [path2] : [];
 }
-function hide(object, path2) {
+function markUnknown2(object, path2) {
   const steps = splitFieldPath(path2.value.replace(/(?<!\.)\[/g, ".[").replace(/["']/g, ""));
   const open = steps.findIndex(
     (step, index2) => step === "*" || /^\d+$/.test(step) && !readField(object, steps.slice(0, index2 + 1))
@@ -54285,7 +54306,7 @@ async function releaseOfSource(source) {
   if (unreadable2) return unreadable2;
   const inlineText = get(helm, "values");
   const inlineDocuments = isText(inlineText) ? parseEmbedded(inlineText).documents : [];
-  const inline2 = inlineDocuments.find(({ shape, problem }) => problem || shape !== "empty");
+  const inline2 = inlineDocuments.find(hasContent);
   const inlineValues = get(helm, "valuesObject") ?? inline2?.node();
   const isInlineUsable = get(helm, "valuesObject") ? inlineValues?.kind === "map" : !inline2 || inline2.shape === "map";
   if (!isInlineUsable || files.some(isUnusable)) return VALUES_UNREAD;
@@ -54314,9 +54335,7 @@ function withoutRepeats(read) {
   const named = new Set(read.filter((one) => !isPattern2(one)).flatMap(({ files }) => files));
   return read.flatMap((one) => isPattern2(one) ? one.files.filter((file) => !named.has(file)) : one.files);
 }
-var lastOfEachName = (parameters) => [
-  ...new Map(parameters.map((parameter) => [`${parameter.flag} ${parameter.name}`, parameter])).values()
-];
+var lastOfEachName = (parameters) => uniqueBy(parameters, ({ flag, name: name2 }) => `${flag} ${name2}`);
 async function readValueFiles({ valueFiles }) {
   const entries = valueFiles.filter(
     ({ outcome }) => !(outcome.kind === "in-registry" && outcome.path === "values.yaml")
@@ -55267,53 +55286,6 @@ async function findPrivateBases({ side, isOffline }, uses, pluginUses) {
   return new Set(urls.filter((_3, index2) => !answers[index2]));
 }
 
-// src/yaml/document.ts
-var whyUnparsed = (problem) => problem?.kind === "limit" ? { reason: "limit", message: problem.message } : "fault";
-var syntaxFaults = (problem, help) => problem?.kind === "syntax" ? [{ kind: "syntax", at: problem.at, message: `not valid YAML: ${problem.message}`, help }] : [];
-
-// src/kustomize/transform/sort-order.ts
-var FIRST = "Namespace ResourceQuota StorageClass CustomResourceDefinition ServiceAccount PodSecurityPolicy Role ClusterRole RoleBinding ClusterRoleBinding ConfigMap Secret Endpoints Service LimitRange PriorityClass PersistentVolume PersistentVolumeClaim Deployment StatefulSet CronJob PodDisruptionBudget";
-var LAST = "MutatingWebhookConfiguration ValidatingWebhookConfiguration";
-var ranksOf = (first, last) => new Map([
-  ...first.map((kind, index2) => [kind, index2 - first.length]),
-  ...last.map((kind, index2) => [kind, index2 + 1])
-]);
-var DEFAULT_RANKS = ranksOf(FIRST.split(" "), LAST.split(" "));
-var compareTexts = (a2, b4) => Number(a2 > b4) - Number(a2 < b4);
-var sortText = ({ group, version, kind }) => `${group || "~G"}_${version || "~V"}_${kind || "~K"}`;
-var compareGvks = (a2, b4) => (DEFAULT_RANKS.get(a2.kind) ?? 0) - (DEFAULT_RANKS.get(b4.kind) ?? 0) || compareTexts(sortText(a2), sortText(b4));
-function applySortOrder(step, options) {
-  const { into, fail } = step;
-  const order = options ? getString(options, "order") : "legacy";
-  const legacy = get(options, "legacySortOptions");
-  if (options && order !== "legacy" && order !== "fifo") {
-    const help = "Kustomize would report: the field 'sortOptions.order' must be one of [fifo, legacy]";
-    fail({ kind: "invalid", at: get(options, "order") ?? options, message: "the order must be fifo or legacy", help });
-  } else if (order === "fifo" && legacy) {
-    const help = "Remove it. Kustomize would report: is set but the selected sort order is 'fifo', not 'legacy'";
-    fail({ kind: "invalid", at: legacy, message: 'legacySortOptions needs "order: legacy"', help });
-  }
-  if (order !== "legacy") return;
-  const kindsIn2 = (key) => getTexts(legacy, key).map(({ value }) => value);
-  into.resources = sorted(
-    into.resources,
-    legacy ? ranksOf(kindsIn2("orderFirst"), kindsIn2("orderLast")) : DEFAULT_RANKS
-  );
-}
-function sorted(resources, ranks) {
-  const keyed2 = resources.map((resource) => {
-    const { kind, namespace: namespace2, name: name2 } = resource.id;
-    const isNamespace = kind === "Namespace";
-    const type2 = sortText(gvkOf(resource.id));
-    return { resource, rank: ranks.get(kind) ?? 0, isNamespace, type: type2, name: `${namespace2 || "~X"}|${name2}` };
-  });
-  keyed2.sort((a2, b4) => {
-    const isReversed = a2.isNamespace && b4.isNamespace && (a2.type.startsWith("~G") || b4.type.startsWith("~G"));
-    return a2.rank - b4.rank || compareTexts(a2.type, b4.type) * (isReversed ? -1 : 1) || compareTexts(a2.name, b4.name);
-  });
-  return keyed2.map(({ resource }) => resource);
-}
-
 // src/kustomize/app-overlay.ts
 function withAppOverlay(kustomization, appOverlay) {
   const { file } = kustomization;
@@ -55354,7 +55326,7 @@ function setByName(old, added, combine2) {
   const byName2 = new Map(old.toReversed().map((entry) => [nameOf3(entry), entry]));
   const written = new Map(byName2);
   for (const entry of getItems(added)) byName2.set(nameOf3(entry), combine2(entry, written.get(nameOf3(entry))));
-  const entries = [...byName2.values()].sort((a2, b4) => compareTexts(nameOf3(a2), nameOf3(b4)));
+  const entries = [...byName2.values()].sort((a2, b4) => compareText(nameOf3(a2), nameOf3(b4)));
   return newSequence(added, entries);
 }
 function keepStarred(entry, old) {
@@ -55445,7 +55417,7 @@ function checkIds(step) {
 }
 
 // src/kustomize/transform/build-metadata.ts
-import { posix as posix2 } from "node:path";
+import { posix as posix3 } from "node:path";
 var ORIGIN = "config.kubernetes.io/origin";
 var TRANSFORMATIONS = "alpha.config.kubernetes.io/transformations";
 var optionOf = ({ file }, name2) => getTexts(file?.node, "buildMetadata").find(({ value }) => value === name2);
@@ -55454,7 +55426,7 @@ function originOf({ file }) {
   return at2 && { at: at2, path: "" };
 }
 function originBelow(origin, { path: path2, remote }) {
-  return origin && { at: origin.at, path: remote || origin.path === void 0 ? void 0 : posix2.join(origin.path, path2) };
+  return origin && { at: origin.at, path: remote || origin.path === void 0 ? void 0 : posix3.join(origin.path, path2) };
 }
 function withMetadata(resource, field, key, value) {
   const content = resource.content();
@@ -55475,7 +55447,7 @@ function withPluginOrigin(step, resource, kind, config) {
   const { origin, kustomization } = step;
   if (!origin) return resource;
   const isInKustomization = origin.path !== void 0 && !get(config, "metadata", "name");
-  const file = posix2.join(origin.path ?? "", baseName(kustomization.paths[0] ?? ""));
+  const file = posix3.join(origin.path ?? "", baseName(kustomization.paths[0] ?? ""));
   const text = `configuredIn: ${file}
 configuredBy:
   apiVersion: builtin
@@ -55514,8 +55486,8 @@ function withStringPairs(body, field, dropped) {
   const pairs2 = getFields(metadata).get(field);
   if (body.kind !== "map" || metadata?.kind !== "map" || !pairs2 || pairs2.kind === "unknown") return body;
   const kept = [...getFields(pairs2)].filter(([key]) => !dropped?.(key));
-  const isWhole3 = kept.length === getFields(pairs2).size;
-  const strings = kept.length > 0 ? asStrings(isWhole3 ? pairs2 : newMapping(pairs2, new Map(kept))) : void 0;
+  const isWhole2 = kept.length === getFields(pairs2).size;
+  const strings = kept.length > 0 ? asStrings(isWhole2 ? pairs2 : newMapping(pairs2, new Map(kept))) : void 0;
   return strings === pairs2 ? body : withField(body, "metadata", withField(metadata, field, strings));
 }
 var INTERNAL = /^(internal\.)?config\.kubernetes\.io\/(path|index)$|^config\.k8s\.io\/id$|^internal\.config\.kubernetes\.io\/(id|seqindent|annotations-migration-resource-id|previous(Kinds|Names|Namespaces)|prefixes|suffixes|allow(Name|Kind)Change|refBy|generatorBehavior|needsHashSuffix|helm-generated)$/;
@@ -55530,11 +55502,10 @@ import { createHash as createHash6 } from "node:crypto";
 
 // src/golang/marshal-json.ts
 var HTML_UNSAFE = /[<>&\u2028\u2029]/g;
-var escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 function marshalJson(data, indent2 = "", margin = "") {
-  if (typeof data !== "object" || data === null) return JSON.stringify(data).replace(HTML_UNSAFE, escaped);
+  if (typeof data !== "object" || data === null) return JSON.stringify(data).replace(HTML_UNSAFE, unicodeEscape);
   const inner = margin + indent2;
-  const parts = Array.isArray(data) ? data.map((item) => marshalJson(item, indent2, inner)) : Object.entries(data).sort(([a2], [b4]) => Buffer.compare(Buffer.from(a2), Buffer.from(b4))).map(([key, value]) => `${marshalJson(key)}:${indent2 && " "}${marshalJson(value, indent2, inner)}`);
+  const parts = Array.isArray(data) ? data.map((item) => marshalJson(item, indent2, inner)) : Object.entries(data).sort(([a2], [b4]) => compareBytes(a2, b4)).map(([key, value]) => `${marshalJson(key)}:${indent2 && " "}${marshalJson(value, indent2, inner)}`);
   const text = indent2 && parts.length > 0 ? `
 ${inner}${parts.join(`,
 ${inner}`)}
@@ -55570,6 +55541,48 @@ function addHashes({ into }) {
     const hash2 = isModelled ? hashOf3(content) : unknownValue(into, content, unmodelled(`the hash of a ${kind}`));
     return rename(storePreviousId(resource), "name", typeof hash2 === "string" ? `${name2}-${hash2}` : hash2);
   });
+}
+
+// src/kustomize/transform/sort-order.ts
+var FIRST = "Namespace ResourceQuota StorageClass CustomResourceDefinition ServiceAccount PodSecurityPolicy Role ClusterRole RoleBinding ClusterRoleBinding ConfigMap Secret Endpoints Service LimitRange PriorityClass PersistentVolume PersistentVolumeClaim Deployment StatefulSet CronJob PodDisruptionBudget";
+var LAST = "MutatingWebhookConfiguration ValidatingWebhookConfiguration";
+var ranksOf = (first, last) => new Map([
+  ...first.map((kind, index2) => [kind, index2 - first.length]),
+  ...last.map((kind, index2) => [kind, index2 + 1])
+]);
+var DEFAULT_RANKS = ranksOf(FIRST.split(" "), LAST.split(" "));
+var sortText = ({ group, version, kind }) => `${group || "~G"}_${version || "~V"}_${kind || "~K"}`;
+var compareGvks = (a2, b4) => (DEFAULT_RANKS.get(a2.kind) ?? 0) - (DEFAULT_RANKS.get(b4.kind) ?? 0) || compareText(sortText(a2), sortText(b4));
+function applySortOrder(step, options) {
+  const { into, fail } = step;
+  const order = options ? getString(options, "order") : "legacy";
+  const legacy = get(options, "legacySortOptions");
+  if (options && order !== "legacy" && order !== "fifo") {
+    const help = "Kustomize would report: the field 'sortOptions.order' must be one of [fifo, legacy]";
+    fail({ kind: "invalid", at: get(options, "order") ?? options, message: "the order must be fifo or legacy", help });
+  } else if (order === "fifo" && legacy) {
+    const help = "Remove it. Kustomize would report: is set but the selected sort order is 'fifo', not 'legacy'";
+    fail({ kind: "invalid", at: legacy, message: 'legacySortOptions needs "order: legacy"', help });
+  }
+  if (order !== "legacy") return;
+  const kindsIn2 = (key) => getTexts(legacy, key).map(({ value }) => value);
+  into.resources = sorted(
+    into.resources,
+    legacy ? ranksOf(kindsIn2("orderFirst"), kindsIn2("orderLast")) : DEFAULT_RANKS
+  );
+}
+function sorted(resources, ranks) {
+  const keyed2 = resources.map((resource) => {
+    const { kind, namespace: namespace2, name: name2 } = resource.id;
+    const isNamespace = kind === "Namespace";
+    const type2 = sortText(gvkOf(resource.id));
+    return { resource, rank: ranks.get(kind) ?? 0, isNamespace, type: type2, name: `${namespace2 || "~X"}|${name2}` };
+  });
+  keyed2.sort((a2, b4) => {
+    const isReversed = a2.isNamespace && b4.isNamespace && (a2.type.startsWith("~G") || b4.type.startsWith("~G"));
+    return a2.rank - b4.rank || compareText(a2.type, b4.type) * (isReversed ? -1 : 1) || compareText(a2.name, b4.name);
+  });
+  return keyed2.map(({ resource }) => resource);
 }
 
 // src/kustomize/transform/name-references.ts
@@ -55727,7 +55740,7 @@ function declareVars(step, kustomization) {
       const message2 = `the var "${name2}" names several objects`;
       step.fail({ kind: "invalid", at: get(entry, "objref") ?? entry, message: message2, help });
     }
-    if (holder) replace2(into, holder, withNotes(holder, { varNames: [...holder.notes.varNames ?? [], name2] }));
+    if (holder) replace(into, holder, withNotes(holder, { varNames: [...holder.notes.varNames ?? [], name2] }));
     addVars(step, [[name2, entry]]);
   }
 }
@@ -56394,7 +56407,7 @@ function applyConfigurations(step, kustomization) {
 }
 function firstNodeAt(step, path2) {
   const yaml2 = yamlOf(step.entryAt(path2));
-  const first = yaml2?.documents.find(({ shape, problem }) => problem || shape !== "empty");
+  const first = yaml2?.documents.find(hasContent);
   if (yaml2 && !first?.problem) return first?.node();
   addValueGap(step.into, path2, unmodelled(`the field specs in "${path2.value}" cannot be read`));
   step.into.config = { ...step.into.config, isPartial: true };
@@ -56603,7 +56616,7 @@ function generateObject(step, kind, generator, shared) {
     const help = "Use the name that the one has now. Kustomize would report: found multiple objects";
     fail("duplicate", "names several objects of the build", help);
   } else if (old && (changesOld || old.isPartial)) {
-    replace2(into, old, absorb(old, made, behavior === "merge"));
+    replace(into, old, absorb(old, made, behavior === "merge"));
   } else if (old && !old.isUnsure) {
     const help = 'Add "behavior: merge" or "behavior: replace". Kustomize would report: exists; behavior must be merge or replace';
     fail("duplicate", "is already in the build", help);
@@ -56754,7 +56767,7 @@ function setSubjects(body, movesAll, set3) {
 var UNPARSABLE = "Kustomize would report: unable to parse SM or JSON patch";
 var rejected = (message2, help) => ({ fault: { message: message2, help } });
 function readPatch(yaml2, format, hasTarget, inline2) {
-  const first = yaml2.documents.find(({ shape, problem: problem2 }) => problem2 || shape !== "empty");
+  const first = yaml2.documents.find(hasContent);
   const text = inline2?.trim() ?? yaml2.file.text;
   const mustBeJson = text.startsWith("[");
   if (first?.shape === "list") {
@@ -57305,7 +57318,7 @@ function mergeNamed({ into, fail }, at2, patch2, { apply: apply2 }) {
       );
     markUnknown(into, at2, unmodelled("a patch fits several objects"), (one) => one === resource || one === other2);
   } else if (resource) {
-    replace2(into, resource, apply2?.(resource));
+    replace(into, resource, apply2?.(resource));
   } else if (!knowsEveryName(into) || isTemplated(patch2.id)) {
     if (into.isComplete) addGap(into, { at: at2, why: unmodelled("the object that the patch is for is not known") });
     if (apply2) into.resources.push(resourceOf(patch2, true));
@@ -57315,7 +57328,7 @@ function mergeNamed({ into, fail }, at2, patch2, { apply: apply2 }) {
     const found = isOurs ? `The build has ${describeObject(near)} of ${near.id.apiVersion}. ` : "";
     const advice = near ? `${found}The apiVersion and the namespace must match too. ` : "";
     failTo("unmatched", "is not in the build", advice);
-    if (near?.notes.isUnmoved) replace2(into, near, apply2?.(near));
+    if (near?.notes.isUnmoved) replace(into, near, apply2?.(near));
   }
 }
 
@@ -57423,7 +57436,7 @@ function applyReplacements(step, items) {
 }
 function replacementsIn(step, path2) {
   const yaml2 = yamlOf(step.entryAt(path2));
-  const first = yaml2?.documents.find(({ shape, problem }) => problem || shape !== "empty");
+  const first = yaml2?.documents.find(hasContent);
   const node = first?.node();
   if (yaml2 && !first)
     step.fail({
@@ -58289,8 +58302,8 @@ function working(spelling, major) {
   if (spelling.startsWith("./") || looksLikeFileUrl(spelling, meant2)) return spelling;
   if (!meant2) return void 0;
   const { cloneUrl, path: path2 } = meant2;
-  const marked = cloneUrl.includes("/_git/") || cloneUrl.endsWith(".git") ? cloneUrl : `${cloneUrl}.git`;
-  const candidates3 = major === 5 ? [spelling] : [spelling, `${marked}/${path2}${queryOf(spelling)}`];
+  const marked2 = cloneUrl.includes("/_git/") || cloneUrl.endsWith(".git") ? cloneUrl : `${cloneUrl}.git`;
+  const candidates3 = major === 5 ? [spelling] : [spelling, `${marked2}/${path2}${queryOf(spelling)}`];
   return candidates3.find((candidate) => {
     const read = parseGitBase(candidate, major);
     return read && readAlike(read, meant2) && slipIn2(candidate, read)?.certainty !== "certain";
@@ -58786,10 +58799,8 @@ function frameAt(location2, { modules }) {
   const module = modules[Number(index2)];
   if (!module) return void 0;
   const linesAbove = module.file.text.split("\n", Number(lineNumber) - 1);
-  const line = lineAround(
-    module.file,
-    linesAbove.reduce((offset, { length }) => offset + length + 1, 0)
-  );
+  const lineStart = linesAbove.reduce((offset, { length }) => offset + length + 1, 0);
+  const line = lineAround(module.file, lineStart);
   return { module, at: module.writtenAt ?? line, line: textOf(line) };
 }
 function stubFailure(message2, { modules, variables }) {
@@ -58899,8 +58910,8 @@ var statementsInCode = memoize((file) => {
     const isKey = token.kind !== "symbol" && mark?.kind === "symbol" && mark.value.startsWith(":");
     if (isKey && value) {
       const key = { file, keyStart: token.start, keyEnd: token.end };
-      const isWhole3 = isLiteral2(value) && (isSymbol(after, ",") || isSymbol(after, "}"));
-      if (isWhole3) add(ofField(token.value, value.value), { ...key, start: value.start, end: value.end });
+      const isWhole2 = isLiteral2(value) && (isSymbol(after, ",") || isSymbol(after, "}"));
+      if (isWhole2) add(ofField(token.value, value.value), { ...key, start: value.start, end: value.end });
       else add(ofKey(token.value), { ...key, start: token.start, end: mark.end });
     } else if (isString(token) && !importPaths.has(token)) {
       add(ofString(token.value), { file, start: token.start, end: token.end });
@@ -58943,16 +58954,15 @@ var JsonnetTracer = class {
   nodeOf(value, key, parent) {
     if (typeof value !== "object" || value === null) return this.scalarOf(value, key, parent);
     const at2 = (key ? this.find(ofKey(key), parent) : void 0) ?? parent;
-    if (Array.isArray(value))
-      return newSequence(
-        at2,
-        value.map((item) => this.nodeOf(item, "", at2))
-      );
+    if (Array.isArray(value)) {
+      const items = value.map((item) => this.nodeOf(item, "", at2));
+      return newSequence(at2, items);
+    }
     return newMapping(at2, new Map(Object.entries(value).map(([name2, one]) => [name2, this.nodeOf(one, name2, at2)])));
   }
   scalarOf(value, key, parent) {
-    const isTelling = typeof value === "string" && value !== "";
-    const at2 = this.find(ofField(key, value), parent) ?? (isTelling ? this.elsewhere(value, parent) : void 0) ?? this.find(ofKey(key), parent) ?? parent;
+    const isSearchable = typeof value === "string" && value !== "";
+    const at2 = this.find(ofField(key, value), parent) ?? (isSearchable ? this.elsewhere(value, parent) : void 0) ?? this.find(ofKey(key), parent) ?? parent;
     return { ...newScalar(at2, value), assumption: this.assumption };
   }
   /** A string that reaches its field through a variable or an argument. It may feed others too, so it is not fixed. */
@@ -59167,8 +59177,8 @@ function isFragment({ id: id2, body }, tree, path2) {
   const required3 = id2.kind === "Application" ? ["project", "destination"] : ["generators", "template"];
   const present3 = required3.filter((key) => get(spec, key));
   if (present3.length === 0) return true;
-  const isWhole3 = present3.length === required3.length && (id2.kind === "ApplicationSet" || hasWholeSources(spec));
-  return !isWhole3 && isBelowKustomization(tree, path2);
+  const isWhole2 = present3.length === required3.length && (id2.kind === "ApplicationSet" || hasWholeSources(spec));
+  return !isWhole2 && isBelowKustomization(tree, path2);
 }
 function hasWholeSources(spec) {
   const sources2 = sourceSpecsOf(spec, sourceKeysOf(spec)[0]);
@@ -59227,8 +59237,9 @@ function flatten(value, prefix = "", into = /* @__PURE__ */ new Map()) {
   return into;
 }
 function getParameter({ params, open }, key) {
+  if (params.has(key)) return params.get(key);
   const mayHave = open && key.startsWith(open.prefix) && /^[\w-][\w./[\]-]*$/.test(key);
-  return params.has(key) ? params.get(key) : mayHave ? new Opaque(open.why) : void 0;
+  return mayHave ? new Opaque(open.why) : void 0;
 }
 function dataOf({ params, open }) {
   if (open?.prefix !== "") return params;
@@ -59272,8 +59283,8 @@ function parametersHelp(row, wanted, sigil) {
   const keys2 = [...flatten(row.params).keys()];
   if (keys2.length === 0) return "The row has no parameters.";
   const guess = nearest(wanted, keys2);
-  const shown3 = keys2.slice(0, MOST_KEYS_SHOWN).join(", ") + (keys2.length > MOST_KEYS_SHOWN ? ", ..." : "");
-  return `${didYouMean(guess && sigil + guess)}The row has: ${shown3}.`;
+  const shown2 = keys2.slice(0, MOST_KEYS_SHOWN).join(", ") + (keys2.length > MOST_KEYS_SHOWN ? ", ..." : "");
+  return `${didYouMean(guess && sigil + guess)}The row has: ${shown2}.`;
 }
 var whereIs = ({ writtenIn: [origin] }) => origin && { at: origin, message: "in this row" };
 function adviceFor2(message2, row) {
@@ -59307,8 +59318,8 @@ var UNUSED_FILES = "Argo CD does not read the value files of a source that is on
 var hasLeftover = (text) => /<no value>|\{\{.*\}\}/.test(text);
 function leftoversIn(app) {
   const found = [];
-  const check = (node, excuse) => {
-    if (isText(node) && hasLeftover(node.value)) found.push({ at: node, excuse });
+  const check = (node, whyUncertain2) => {
+    if (isText(node) && hasLeftover(node.value)) found.push({ at: node, whyUncertain: whyUncertain2 });
   };
   const spec = get(app, "spec");
   check(get(app, "metadata", "name"));
@@ -59328,16 +59339,16 @@ function leftoversIn(app) {
   }
   return found;
 }
-function leftoverFault({ at: at2, excuse }, row, context) {
+function leftoverFault({ at: at2, whyUncertain: whyUncertain2 }, row, context) {
   const { message: message2, help } = describe3(at2, row, context);
   return {
     kind: "template",
     at: at2,
     message: message2,
-    help: excuse ? `${help} ${excuse}`.trimStart() : help,
+    help: whyUncertain2 ? `${help} ${whyUncertain2}`.trimStart() : help,
     related: whereIs(row),
     unverified: row.assumption,
-    isUncertain: excuse !== void 0
+    isUncertain: whyUncertain2 !== void 0
   };
 }
 function describe3(at2, row, context) {
@@ -59382,7 +59393,7 @@ function brokenYamlIn(template, renderer) {
 }
 var brokenYamlOf = (rendered) => brokenInAll([{ text: rendered.text, hasGuessedCondition: false }], rendered);
 function brokenInAll(sketches, template) {
-  const problemsWith = (standIn) => sketches.map((sketch) => problemOf(sketch, standIn, template));
+  const problemsWith = (filler) => sketches.map((sketch) => problemOf(sketch, filler, template));
   const withWord = problemsWith("x");
   const [problem] = withWord;
   if (!problem || !withWord.every(Boolean)) return void 0;
@@ -59398,15 +59409,16 @@ function brokenInAll(sketches, template) {
   };
 }
 var lineOf = ({ file: { text }, start }) => text.slice(text.lastIndexOf("\n", start) + 1).split("\n", 1)[0] ?? "";
-function problemOf({ text }, standIn, { file }) {
-  const [document2] = parseYaml({ ...file, text: text.replaceAll(UNKNOWN_MARK, standIn) }).documents;
+function problemOf({ text }, filler, { file }) {
+  const [document2] = parseYaml({ ...file, text: text.replaceAll(UNKNOWN_MARK, filler) }).documents;
   return document2?.problem?.kind === "syntax" ? document2.problem : void 0;
 }
 function lineInTemplate({ file, start }, template) {
   const [rendered, written] = [file.text.split("\n"), template.text.split("\n")];
   const number = file.text.slice(0, start).split("\n").length - 1;
   const alike = [...written.keys()].filter((index3) => written[index3] === rendered[number]);
-  const index2 = rendered.length === written.length ? number : alike.length === 1 ? alike[0] : void 0;
+  const onlyAlike = alike.length === 1 ? alike[0] : void 0;
+  const index2 = rendered.length === written.length ? number : onlyAlike;
   if (index2 === void 0) return template;
   const offset = written.slice(0, index2).reduce((length, line) => length + line.length + 1, 0);
   return lineWithin(template, template.text, offset);
@@ -59422,14 +59434,14 @@ function* brokenValuesIn(app, renderer, row, context) {
   for (const values of inlineValuesOf(get(app, "spec"))) {
     if (isText(values) && hasLeftover(values.value)) {
       const broken2 = brokenYamlOf(values);
-      const doubt2 = gravestOf(values.assumption, row.assumption);
-      if (broken2?.leftover) yield { values, fault: faultOf2(broken2, doubt2, row, context) };
+      const assumption2 = gravestOf(values.assumption, row.assumption);
+      if (broken2?.leftover) yield { values, fault: faultOf2(broken2, assumption2, row, context) };
     }
     const template = renderer.unknownTexts.get(values);
     const broken = template && brokenYamlIn(template, renderer);
     if (!broken || values.kind !== "unknown") continue;
-    const doubt = broken.isCertain ? gravestOf(template.assumption, row.assumption) : asGuess(values.why);
-    yield { values, fault: faultOf2(broken, doubt, row, context) };
+    const assumption = broken.isCertain ? gravestOf(template.assumption, row.assumption) : asGuess(values.why);
+    yield { values, fault: faultOf2(broken, assumption, row, context) };
   }
 }
 function inlineValuesOf(spec) {
@@ -59439,15 +59451,15 @@ function inlineValuesOf(spec) {
     return isRead && get(helm, "values") || [];
   });
 }
-function faultOf2(broken, doubt, row, context) {
+function faultOf2(broken, assumption, row, context) {
   const { at: at2, leftover } = broken;
   if (!leftover) {
-    const unverified4 = broken.hasPlaceholder ? VALUES_TEMPLATE : doubt;
+    const unverified4 = broken.hasPlaceholder ? VALUES_TEMPLATE : assumption;
     return { kind: "syntax", at: at2, message: `not valid YAML: ${broken.message}`, help: QUOTE, unverified: unverified4 };
   }
   const { help } = notReplaced(leftover, row, context);
   const message2 = `${leftover} is not replaced, so the inline values are not valid YAML`;
-  return { kind: "template", at: at2, message: message2, help: `${help} ${QUOTE}`.trimStart(), unverified: doubt };
+  return { kind: "template", at: at2, message: message2, help: `${help} ${QUOTE}`.trimStart(), unverified: assumption };
 }
 
 // src/argocd/appset/effects.ts
@@ -59824,10 +59836,10 @@ function applyTemplatePatch(app, patch2, renderer, row, context) {
   }
   const isLiteral4 = result2.text === patch2.value;
   const { documents } = isLiteral4 ? parseEmbedded(patch2) : parseYaml({ ...patch2.file, text: result2.text });
-  const document2 = documents.find(({ shape, problem }) => problem || shape !== "empty");
+  const document2 = documents.find(hasContent);
   if (document2?.problem?.kind === "limit") return unapplied({ reason: "limit", message: document2.problem.message });
   if (document2 && document2.shape !== "map") return failed([noMapping(patch2, document2.problem?.message, context)]);
-  if (result2.text.trimStart().startsWith("{") && !isJson2(result2.text)) return failed([noJson(patch2)]);
+  if (result2.text.trimStart().startsWith("{") && !isJson(result2.text)) return failed([noJson(patch2)]);
   const parsed2 = document2?.node();
   if (!parsed2) return { node: app, isPartial: false };
   const rendering = { template: patch2, data: row.writtenIn, assumption: () => row.assumption };
@@ -59858,14 +59870,6 @@ function lossOf(app, merged) {
   if (sourceKeysOf(before).length > 0 && sourceKeysOf(after).length === 0) return "source";
   return get(before, "destination") && !get(after, "destination") ? "destination" : void 0;
 }
-function isJson2(text) {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
-}
 function withRequiredFields(merged, app, patch2) {
   const [before, after] = [get(app, "spec"), get(merged, "spec")];
   if (before?.kind !== "map" || after?.kind === "unknown") return merged;
@@ -59884,12 +59888,12 @@ var UNSEEN_MODE = {
 };
 function renderApps(set3, template, rows, context) {
   const patch2 = context.may("templatePatch") ? getText(set3.spec, "templatePatch") : void 0;
-  const troubles = /* @__PURE__ */ new Map();
+  const failures = /* @__PURE__ */ new Map();
   const note = (at2, row, stopsSet, describe7) => {
-    const told = () => ({ fault: describe7(), stopsSet, row });
-    const trouble = cached(troubles, `${at2.file.path} ${at2.start}`, () => ({ ...told(), rows: /* @__PURE__ */ new Set() }));
-    if (doubtOf(row.assumption) < doubtOf(trouble.fault.unverified)) Object.assign(trouble, told());
-    trouble.rows.add(row);
+    const ofThisRow = () => ({ fault: describe7(), stopsSet, row });
+    const failure2 = cached(failures, `${at2.file.path} ${at2.start}`, () => ({ ...ofThisRow(), rows: /* @__PURE__ */ new Set() }));
+    if (uncertaintyOf(row.assumption) < uncertaintyOf(failure2.fault.unverified)) Object.assign(failure2, ofThisRow());
+    failure2.rows.add(row);
   };
   const apps = rows.map((row) => {
     const renderer = new Renderer(row, context, template);
@@ -59903,7 +59907,7 @@ function renderApps(set3, template, rows, context) {
     for (const leftover of leftovers) note(leftover.at, row, false, () => leftoverFault(leftover, row, context));
     const hidden = new Map(brokenValues.map(({ values }) => [values, FAILED]));
     if (row.assumption) for (const { at: at2 } of leftovers) hidden.set(at2, asGuess(row.assumption));
-    const node = hidden.size > 0 ? hide2(patched.node, hidden) : patched.node;
+    const node = hidden.size > 0 ? markUnknown3(patched.node, hidden) : patched.node;
     const [metadata, spec] = [get(node, "metadata"), get(node, "spec")];
     return {
       kind: "Application",
@@ -59921,17 +59925,17 @@ function renderApps(set3, template, rows, context) {
   });
   let isStopped = false;
   const isModeUnseen = set3.isPartial && !get(set3.spec, "goTemplate");
-  for (const trouble of troubles.values()) {
-    const { fault, stopsSet } = trouble;
-    const ofRows = holdsForAnyRow(trouble, rows) ? void 0 : fault.unverified;
+  for (const failure2 of failures.values()) {
+    const { fault, stopsSet } = failure2;
+    const ofRows = holdsForAnyRow(failure2, rows) ? void 0 : fault.unverified;
     const unverified4 = otherToolsPlaceholder(fault, set3) ?? (isModeUnseen ? UNSEEN_MODE : ofRows);
-    context.faults.push({ ...fault, at: withoutAssumption(fault.at, trouble.row.assumption), unverified: unverified4 });
+    context.faults.push({ ...fault, at: withoutAssumption(fault.at, failure2.row.assumption), unverified: unverified4 });
     isStopped ||= stopsSet && !unverified4;
   }
   if (isStopped) throw new SetStopped();
   return apps;
 }
-function doubtOf(why) {
+function uncertaintyOf(why) {
   if (!why) return 0;
   return onlyAssumesRow(why) ? 1 : 2;
 }
@@ -59939,10 +59943,10 @@ function holdsForAnyRow({ fault, row, rows: failing }, rows) {
   const isFromGenerator = ({ assumption }) => !assumption || onlyAssumesRow(assumption) || assumption.reason === "cluster" || assumption.reason === "generator";
   return fault.unverified === row.assumption && failing.size === rows.length && rows.every(isFromGenerator);
 }
-function hide2(node, hidden) {
+function markUnknown3(node, hidden) {
   const why = hidden.get(node);
   if (why) return newUnknown(node, why);
-  const inner = (child) => hide2(child, hidden);
+  const inner = (child) => markUnknown3(child, hidden);
   if (node.kind === "list") return newSequence(node, node.items.map(inner));
   if (node.kind !== "map") return node;
   return newMapping(node, new Map([...node.fields].map(([key, value]) => [key, inner(value)])));
@@ -59967,10 +59971,10 @@ function faultOf3(alike) {
   const sure = alike.filter(({ row }) => !row.assumption);
   const [first, second] = sure.length > 1 ? sure : alike;
   if (!first?.name) return void 0;
-  const shown3 = isText(first.name) ? first.name.value : unquote(textOf(first.name));
+  const shown2 = isText(first.name) ? first.name.value : unquote(textOf(first.name));
   if (!second?.name) {
     if (!first.row.standsForMany || !isText(first.name)) return void 0;
-    const message2 = `a second row would generate an Application named "${shown3}" too`;
+    const message2 = `a second row would generate an Application named "${shown2}" too`;
     const help = `${TELL_APART}. ${QUOTE2}`;
     return { kind: "duplicate", at: first.name, message: message2, help, unverified: first.row.assumption };
   }
@@ -59978,7 +59982,7 @@ function faultOf3(alike) {
   return {
     kind: "duplicate",
     at: second.name,
-    message: `two rows generate an Application named "${shown3}"`,
+    message: `two rows generate an Application named "${shown2}"`,
     help: `${isOneLine ? TELL_APART : "Rename one"}. ${QUOTE2}`,
     related: isOneLine ? void 0 : { at: first.name, message: "the first of them" },
     unverified: second.row.assumption ?? first.row.assumption
@@ -60046,7 +60050,7 @@ function requirementsOf(selector) {
 function whyUnknown2(selector) {
   for (const part of walk(selector)) {
     if (part.kind === "unknown") return part.why;
-    const texts = part.kind === "map" ? [...part.fields.keys()] : isText(part) ? [part.value] : [];
+    const texts = isText(part) ? [part.value] : [...getFields(part).keys()];
     const placeholder = texts.find(hasPlaceholder);
     if (placeholder) return unfilledPlaceholder(placeholder);
   }
@@ -60080,8 +60084,8 @@ function filterRows(rows, selector, context) {
   if (unclear) return rows.map((row) => ({ ...row, assumption: row.assumption ?? mayNotExist(unclear) }));
   const requirements = requirementsOf(selector);
   return rows.flatMap((row) => {
-    const isBlind = context.usesGoTemplate && !context.may("selectorsSeeValues");
-    const flat = { params: flatten(isBlind ? withoutStringMaps(row.params) : row.params), open: row.open };
+    const hidesStringMaps = context.usesGoTemplate && !context.may("selectorsSeeValues");
+    const flat = { params: flatten(hidesStringMaps ? withoutStringMaps(row.params) : row.params), open: row.open };
     let { assumption, standsForMany } = row;
     for (const requirement2 of requirements) {
       const value = getParameter(flat, requirement2.key) ?? unknownAbove(flat.params, requirement2.key);
@@ -60167,10 +60171,10 @@ async function fileRows(tree, path2, pattern, prefix, context) {
   const found = tree.lookup(path2);
   if (found.kind !== "file") return [];
   const file = await tree.read(found.path);
-  if ("reason" in file) return unread(file);
+  if (isUnverified(file)) return unread(file);
   const opaque = whyUnreadable(file);
   if (opaque) return unread(opaque);
-  const document2 = readYaml(file).documents.find(({ shape, problem }) => problem || shape !== "empty");
+  const document2 = readYaml(file).documents.find(hasContent);
   if (document2?.problem?.kind === "limit") return unread({ reason: "limit", message: document2.problem.message });
   if (!document2 && !context.may("emptyGeneratorFileIsRow")) return [];
   const content = document2?.node();
@@ -60273,8 +60277,8 @@ function noteMatches(search2, label, why, context) {
   const first = includes2[0] ?? patterns[0];
   for (const pattern of patterns) {
     const matchesByItself = isLiteral3(pattern) ? search2.matches(pattern) : true;
-    const speaksForAll = pattern === first && paths.length === 0;
-    note(pattern, matchesByItself && !speaksForAll);
+    const isBlamedForNoMatch = pattern === first && paths.length === 0;
+    note(pattern, matchesByItself && !isBlamedForNoMatch);
   }
 }
 var isLiteral3 = ({ path: path2 }) => !/[*?[{\\]/.test(path2.value);
@@ -60408,7 +60412,7 @@ function listRows(list2, isRendered, context) {
   if (!isText(text)) return rows;
   if (/^\s*[$<_%@]/.test(text.value) && hasPlaceholder(text.value) && !text.value.includes("<no value>"))
     return [...rows, openRow(unfilledPlaceholder(text.value))];
-  const document2 = parseEmbedded(text).documents.find(({ shape, problem }) => problem || shape !== "empty");
+  const document2 = parseEmbedded(text).documents.find(hasContent);
   if (document2?.problem?.kind === "limit")
     return [...rows, openRow({ reason: "limit", message: document2.problem.message })];
   if (document2 && document2.shape !== "list") {
@@ -60467,7 +60471,7 @@ function rowOf2(written, context, isFlat) {
 }
 
 // src/argocd/appset/matrix.ts
-async function matrixRows(matrix, lefts, second, rowsOf2, context) {
+async function matrixRows(matrix, lefts, second, rowsOf3, context) {
   const rows = [];
   const clashes2 = /* @__PURE__ */ new Set();
   let rights;
@@ -60476,7 +60480,7 @@ async function matrixRows(matrix, lefts, second, rowsOf2, context) {
       const renderer = new Renderer(left, context, second);
       const child = renderChild(second, renderer, false);
       stopOnRenderError(renderer, left, context);
-      rights = await rowsOf2(child, left);
+      rights = await rowsOf3(child, left);
     }
     checkRowCount(context, matrix, rows.length + rights.length);
     for (const right of rights) {
@@ -60586,7 +60590,7 @@ function indexRows(all2, keys2, at2, context) {
 }
 function repeatedKey(row, keys2, mergeKeys, { usesGoTemplate }) {
   const values = valuesOf2(row, keys2);
-  const shown3 = keys2.map((key, index2) => {
+  const shown2 = keys2.map((key, index2) => {
     const value = values[index2] ?? null;
     return value === null ? `no ${key}` : `${key} "${formatValue(value)}"`;
   });
@@ -60595,7 +60599,7 @@ function repeatedKey(row, keys2, mergeKeys, { usesGoTemplate }) {
   return {
     kind: "invalid",
     at: row.writtenIn.flatMap((origin) => keys2.flatMap((key) => get(origin, key) ?? []))[0] ?? mergeKeys,
-    message: `two rows of one child of the merge both have ${shown3.join(" and ")}`,
+    message: `two rows of one child of the merge both have ${shown2.join(" and ")}`,
     help: `${advice}. Argo CD would report: the parameters from a generator were not unique by the given mergeKeys`
   };
 }
@@ -60609,7 +60613,9 @@ function overwrite2(outcomes, overrides, keys2) {
       kept.push(combine(row, match));
       continue;
     }
-    const possible = identity === void 0 ? overrides.all : match ? [match] : overrides.unidentified;
+    let possible = overrides.unidentified;
+    if (identity === void 0) possible = overrides.all;
+    else if (match) possible = [match];
     if (possible.length === 0) {
       kept.push(row);
       continue;
@@ -60620,8 +60626,8 @@ function overwrite2(outcomes, overrides, keys2) {
     kept.push({ ...blank2 ? combine(row, blank2) : row, assumption: guess, isAlternative: true });
     if (index2 > 0 && index2 < outcomes.length - 1) continue;
     for (const other2 of possible) {
-      const params = new Map([...other2.params].filter(([key, value]) => !isUnknownKey(key, value, keys2)));
       if (other2 === blank2) continue;
+      const params = new Map([...other2.params].filter(([key, value]) => !isUnknownKey(key, value, keys2)));
       branches.push({ ...combine(row, { ...other2, params }), assumption: guess, isAlternative: true });
     }
   }
@@ -60712,24 +60718,22 @@ var isGarbled = (text) => hasLeftover(text) || text.includes("<nil>");
 var KINDS2 = ["list", "clusters", "git", "matrix", "merge", ...CALLS_AN_API];
 var NO_PARAMETERS = "child generator generated no parameters";
 var STEPS_PER_ROW = 20;
-async function runGenerator(entry, context, position2 = { depth: 0, outers: [] }) {
+async function runGenerator(entry, context, nesting = { depth: 0, outers: [] }) {
   const unknown = unlessPlaceholder(entry);
   if (unknown?.kind === "unknown") return [{ rows: [openRow(unknown.why)], template: void 0 }];
-  const kinds = kindsIn(entry, position2);
-  if (position2.depth > 0) checkChild(entry, kinds, context);
+  const kinds = kindsIn(entry, nesting);
+  if (nesting.depth > 0) checkChild(entry, kinds, context);
   const written = get(entry, "selector");
-  const isIgnored2 = written && position2.depth > 1 && !context.optsInToNestedSelectors && context.may("nestedSelectorsNeedOptIn");
+  const isIgnored2 = written && nesting.depth > 1 && !context.optsInToNestedSelectors && context.may("nestedSelectorsNeedOptIn");
   const selector = isIgnored2 ? void 0 : written;
   checkLabelSelector(selector, "pod", context);
   const results = [];
   for (const kind of kinds) {
     const generator = get(entry, kind);
-    const rows = await rowsOf(kind, generator, context, position2);
+    const rows = await rowsOf2(kind, generator, context, nesting);
     checkRowCount(context, generator, rows.length);
-    spend(
-      context,
-      rows.reduce((steps, { params }) => steps + STEPS_PER_ROW + params.size, STEPS_PER_ROW)
-    );
+    const steps = rows.reduce((sum, { params }) => sum + STEPS_PER_ROW + params.size, STEPS_PER_ROW);
+    spend(context, steps);
     results.push({ rows: selector ? filterRows(rows, selector, context) : rows, template: get(generator, "template") });
   }
   return results;
@@ -60753,9 +60757,9 @@ function checkChild(entry, kinds, context) {
   const advice = KINDS2.includes(name2) ? `Write "${name2}: {}". ` : didYouMean(nearest(name2, KINDS2));
   refuse2(context, keyOf(value), "a child of a matrix or merge holds no generator", NO_PARAMETERS, advice);
 }
-async function rowsOf(kind, generator, context, position2) {
+async function rowsOf2(kind, generator, context, nesting) {
   if (generator.kind === "unknown") return [openRow(generator.why)];
-  const { outers, depth } = position2;
+  const { outers, depth } = nesting;
   const scope = { values: get(generator, "values"), outers, seesOwnRow: kind !== "clusterDecisionResource" };
   const withOwnValues = (rows) => rows.map((row) => withValues(row, scope, context));
   switch (kind) {
@@ -60763,7 +60767,7 @@ async function rowsOf(kind, generator, context, position2) {
       return listRows(generator, !outers.every(isEmptyRow), context);
     case "matrix":
     case "merge":
-      return combinedRows(kind, depth === 1 ? decodeNested(kind, generator, context) : generator, context, position2);
+      return combinedRows(kind, depth === 1 ? decodeNested(kind, generator, context) : generator, context, nesting);
     case "git":
       return withOwnValues(await gitRows(generator, context));
     case "clusters": {
@@ -60938,8 +60942,8 @@ async function findApps(input, output, ancestry, tools) {
 function argoObjectsOf(input, { objects }, { home, depth }) {
   const relevant = objects.filter(concernsArgo);
   if (input.kind !== "file" || depth > 0) return relevant.flatMap(unwrap);
-  const marked = relevant.map((object) => ({ ...object, isPartial: isFragment(object, home, input.file.path) }));
-  return marked.flatMap(unwrap);
+  const marked2 = relevant.map((object) => ({ ...object, isPartial: isFragment(object, home, input.file.path) }));
+  return marked2.flatMap(unwrap);
 }
 var isExpandable = ({ kind, spec }) => kind === "ApplicationSet" && spec?.kind !== "unknown";
 var objectName = ({ node }) => getRaw(node, "metadata", "name") || "(unnamed)";
@@ -62180,7 +62184,7 @@ function usesOf(inventory, sources2, isSelf) {
   routes.from(inventory.kustomizations);
   const pinned = pinnedKustomizations(inventory, { sources: sources2, loaded, all: routes.kustomizations(), isSelf });
   const atOtherRevision = routes.from(pinned);
-  const stateOf2 = (route) => {
+  const stateOf = (route) => {
     if (sourceGroups.has(route)) return "loaded";
     return atOtherRevision.has(route) ? "other-revision" : "unloaded";
   };
@@ -62189,7 +62193,7 @@ function usesOf(inventory, sources2, isSelf) {
     referencedFrom: route.referencedFrom,
     isCloned: route.isCloned,
     sources: lazy(() => unique(sourceGroups.get(route)?.flat() ?? [])),
-    state: stateOf2(route)
+    state: stateOf(route)
   }));
 }
 var Routes = class {
@@ -63967,7 +63971,6 @@ function isCounterpart(tree, wanted, candidate) {
 
 // src/report/present.ts
 var MOST_UNFOLDED = 3;
-var compareText = (a2, b4) => Number(a2 > b4) - Number(a2 < b4);
 var byPosition = (a2, b4) => compareText(a2.file, b4.file) || a2.line - b4.line;
 function presentFindings(findings, model, causes) {
   const sorted3 = findings.toSorted(
@@ -64040,22 +64043,33 @@ function suggestionFor({ missingPath: missing4, at: at2 }, cause, model) {
   return { hint, provenPath: isProven ? meant2 : void 0 };
 }
 
+// src/common/fault.ts
+var isCertainFailure = ({ kind, since, until, isUncertain }) => kind !== "ignored" && !since && !until && !isUncertain;
+
 // src/report/rendered.ts
-function renderStatuses(model, { findings, unverified: unverified4 }) {
-  const causes = /* @__PURE__ */ new Map();
+function explanationsByItem(unverified4) {
+  const explanations = /* @__PURE__ */ new Map();
   for (const item of unverified4.toReversed()) {
     for (const source of sourcesOfBlame(item))
-      causes.set(source, { reason: item.why.reason, why: maskCredentials(item.why.message) });
+      explanations.set(source, { reason: item.why.reason, why: maskCredentials(item.why.message) });
   }
-  const failures = /* @__PURE__ */ new Map();
+  return explanations;
+}
+function explanationsByFinding(findings) {
   const weightOf = (finding) => 2 * rankOf(finding) + Number(finding.sources.length > 0);
-  const byWeight = findings.filter(mayStopRendering).toSorted((a2, b4) => weightOf(a2) - weightOf(b4));
-  const lastOfEach = new Map(byWeight.map((finding) => [sourcesOfBlame(finding), finding]));
-  const winners = new Set(lastOfEach.values());
-  for (const finding of byWeight.filter((one) => winners.has(one))) {
+  const gravestLast = findings.filter(mayStopRendering).toSorted((a2, b4) => weightOf(a2) - weightOf(b4));
+  const lastOfEachList = new Map(gravestLast.map((finding) => [sourcesOfBlame(finding), finding]));
+  const winners = new Set(lastOfEachList.values());
+  const explanations = /* @__PURE__ */ new Map();
+  for (const finding of gravestLast.filter((one) => winners.has(one))) {
     for (const source of sourcesOfBlame(finding))
-      failures.set(source, { reason: finding.rule.id, why: maskCredentials(finding.message) });
+      explanations.set(source, { reason: finding.rule.id, why: maskCredentials(finding.message) });
   }
+  return explanations;
+}
+function renderStatuses(model, { findings, unverified: unverified4 }) {
+  const byItem = explanationsByItem(unverified4);
+  const byFinding = explanationsByFinding(findings);
   const failingBuilds = sourcesOfAll(
     findings.filter(
       ({ severity, kustomization, rule: rule2 }) => kustomization && severity === "error" && !rule2.judgesObjects
@@ -64066,20 +64080,20 @@ function renderStatuses(model, { findings, unverified: unverified4 }) {
     if (rendersNothing(source) && source.revision.kind === "found") return { rendered: "full" };
     const output = knownOutputOf(source, model);
     const isOfPlugin = isTakenByPlugin(source, model);
-    const hasFault2 = failingBuilds.has(source) || output?.faults.some(isCertainFault) || output?.gaps.some(({ why }) => why === "fault");
+    const hasFault2 = failingBuilds.has(source) || output?.faults.some(isCertainFailure) || output?.gaps.some(({ why }) => why === "fault");
     const [gap] = output?.gaps.map(({ why }) => why).filter((why) => why !== "fault") ?? [];
     if (output && !hasFault2 && !gap && !isOfPlugin) return { rendered: "full" };
     const ofGap = gap && { reason: gap.reason, why: isForeign(source) ? NOT_QUOTED : maskCredentials(gap.message) };
-    const [failure2, listed] = [failures.get(source), causes.get(source)];
-    const isBlamedOnFailure = hasFault2 || !output && !listed || gap?.reason === "helm-values" || gap?.reason === "helm-dependency";
-    const cause = (isBlamedOnFailure ? failure2 : void 0) ?? (hasFault2 ? listed : void 0) ?? ofGap ?? listed ?? failure2 ?? UNREPORTED;
-    return {
-      rendered: output && output.objects.length > 0 && source.revision.kind !== "registry" ? "partial" : "none",
-      ...cause
-    };
+    const ofFinding = byFinding.get(source);
+    const ofItem = byItem.get(source);
+    const mayFollowFromFinding = gap?.reason === "helm-values" || gap?.reason === "helm-dependency";
+    let explanation = ofGap ?? ofItem ?? ofFinding;
+    if (hasFault2) explanation = ofFinding ?? ofItem ?? ofGap;
+    else if (mayFollowFromFinding) explanation = ofFinding ?? ofGap;
+    const hasObjects = output && output.objects.length > 0 && source.revision.kind !== "registry";
+    return { rendered: hasObjects ? "partial" : "none", ...explanation ?? UNREPORTED };
   });
 }
-var isCertainFault = ({ kind, since, until, isUncertain }) => kind !== "ignored" && !since && !until && !isUncertain;
 var NOT_QUOTED = "something that it loads from another repository could not be rendered";
 var isForeign = ({ folder }) => folder?.kind === "found" && !mayQuote(folder.tree.origin);
 var UNREPORTED = {
@@ -64113,13 +64127,11 @@ var withheldWording = ({ summary }) => ({
 });
 
 // src/report/coverage.ts
-var distinct = (items, keyOf4) => [
-  ...new Map(items.map((item) => [keyOf4(item), item])).values()
-];
 var OLDEST_FIRST = ["old", "touched", "new"];
+var MOST_RENDERED_FIRST = ["unchanged", "full", "partial", "none"];
 function presentUnverified(items, model, ageOf) {
   const newestLast = OLDEST_FIRST.flatMap((age) => items.filter((item) => (ageOf?.(item) ?? "old") === age));
-  const once = distinct(newestLast, ({ at: at2, why }) => `${at2.file.path} ${at2.start} ${why.message}`);
+  const once = uniqueBy(newestLast, ({ at: at2, why }) => `${at2.file.path} ${at2.start} ${why.message}`);
   const reported = once.map((item) => {
     const { at: at2, why, neverFails } = item;
     const { file, line } = positionOf(at2);
@@ -64168,16 +64180,15 @@ function presentSources(model, describe7, isShown2) {
     return linesOf2(item).map((at2) => rowAt(at2, baseName(at2.file.path), values));
   });
   const leastLast = [...ofSources, ...ofTemplates].sort(
-    (a2, b4) => RENDERED.indexOf(a2.rendered) - RENDERED.indexOf(b4.rendered)
+    (a2, b4) => MOST_RENDERED_FIRST.indexOf(a2.rendered) - MOST_RENDERED_FIRST.indexOf(b4.rendered)
   );
-  const rows = distinct(
+  const rows = uniqueBy(
     leastLast,
     ({ app, file, line, repoURL, revision, path: path2, status }) => [app, file, line, repoURL, revision, path2, status].join("\n")
   );
   const nameOf3 = ({ app, path: path2, revision }) => `${app} ${path2} ${revision}`;
   return rows.sort((a2, b4) => byPosition(a2, b4) || (nameOf3(a2) < nameOf3(b4) ? -1 : 1));
 }
-var RENDERED = ["unchanged", "full", "partial", "none"];
 function rowAt(at2, app, values) {
   const { file, line } = positionOf(at2);
   return { app, file, line, ...values };
@@ -64270,16 +64281,20 @@ function toExactData(node) {
 }
 
 // src/impact/app-pairs.ts
-var traitsOf = memoize(({ namespace: namespace2, spec, at: at2, sources: sources2 }) => ({
-  namespace: getRaw(namespace2),
-  cluster: ["server", "name"].map((key) => getRaw(get(spec, "destination", key))).join(" "),
-  targetNamespace: getRaw(get(spec, "destination", "namespace")),
-  files: [at2, ...sources2.map(({ path: path2, node }) => path2 ?? node)].map(({ file }) => file.path).join(" "),
-  sources: sources2.flatMap(({ repoURL, path: path2, chart }) => [repoURL, path2, chart].map((node) => getRaw(node))).join(" ")
-}));
+var sourcesTextOf = ({ sources: sources2 }) => sources2.flatMap(({ repoURL, path: path2, chart }) => [repoURL, path2, chart].map((node) => getRaw(node))).join(" ");
+var traitsOf = memoize((app) => {
+  const { namespace: namespace2, spec, at: at2, sources: sources2 } = app;
+  return {
+    namespace: getRaw(namespace2),
+    cluster: ["server", "name"].map((key) => getRaw(spec, "destination", key)).join(" "),
+    targetNamespace: getRaw(spec, "destination", "namespace"),
+    files: [at2, ...sources2.map(({ path: path2, node }) => path2 ?? node)].map(({ file }) => file.path).join(" "),
+    sources: sourcesTextOf(app)
+  };
+});
 var DEPLOYED_TO = ["namespace", "cluster", "targetNamespace"];
 var ALL = [...DEPLOYED_TO, "files", "sources"];
-var LIKENESSES = [
+var PAIRING_ROUNDS = [
   ALL,
   [...DEPLOYED_TO, "files"],
   [...DEPLOYED_TO, "sources"],
@@ -64300,7 +64315,7 @@ var appsOnBase = memoize((model) => {
   const [head, base] = [model.apps, model.base?.apps ?? []];
   const onBase = /* @__PURE__ */ new Map();
   const unpairedBase = new Set(base);
-  for (const traits of LIKENESSES) {
+  for (const traits of PAIRING_ROUNDS) {
     const unpairedHead = head.filter((app) => !onBase.has(app));
     if (unpairedHead.length === 0) break;
     const candidates3 = groupBy([...unpairedBase].reverse(), (app) => keyOf3(app, traits));
@@ -64835,7 +64850,7 @@ function checkDistinct(items, key, qualifier) {
     }
   }
 }
-var distinct2 = (key) => (field) => checkDistinct(field.items, key);
+var distinct = (key) => (field) => checkDistinct(field.items, key);
 var atMostOne = (...names2) => (field) => {
   const isSet2 = (entry) => names2.includes(String(entry.key)) && !entry.isEmpty;
   const [first, second] = field.entries.filter(isSet2);
@@ -65172,11 +65187,11 @@ var container = fields(
     image: required,
     imagePullPolicy: oneOf2("Always", "IfNotPresent", "Never"),
     terminationMessagePolicy: oneOf2("File", "FallbackToLogsOnError"),
-    ports: [each2(port), distinct2("name")],
+    ports: [each2(port), distinct("name")],
     env: each2(envVar),
     envFrom: each2(envFrom),
     resources: resourceRequirements,
-    volumeMounts: [each2(mount), distinct2("mountPath")],
+    volumeMounts: [each2(mount), distinct("mountPath")],
     volumeDevices: each2(fields({ name: required, devicePath: [required, noBackstep] })),
     livenessProbe: restartingProbe,
     startupProbe: restartingProbe,
@@ -65451,7 +65466,7 @@ var securityContext2 = fields({
   fsGroupChangePolicy: oneOf2("Always", "OnRootMismatch"),
   seccompProfile: securityProfile,
   appArmorProfile: securityProfile,
-  sysctls: [each2(fields({ name: [required, sysctlName] })), distinct2("name")]
+  sysctls: [each2(fields({ name: [required, sysctlName] })), distinct("name")]
 });
 var hostPortsAreContainerPorts = (spec) => {
   if (!spec.at("hostNetwork").isTrue) return;
@@ -65466,7 +65481,7 @@ var podSpec = fields(
   {
     containers: [required, each2(container)],
     initContainers: each2(initContainer),
-    volumes: [each2(volume), distinct2("name")],
+    volumes: [each2(volume), distinct("name")],
     dnsPolicy: oneOf2("ClusterFirst", "ClusterFirstWithHostNet", "Default", "None"),
     dnsConfig: fields({ nameservers: each2(ipAddress), options: each2(fields({ name: required })) }),
     nodeSelector: labels,
@@ -65695,7 +65710,7 @@ var CLUSTER = {
   "v1 ResourceQuota": { check: fields({ spec: fields({ hard: eachEntry(quotaName, notNegativeQuantity) }) }) },
   "v1 LimitRange": {
     isNameOptional: true,
-    check: fields({ spec: fields({ limits: [each2(limit2), distinct2("type")] }) })
+    check: fields({ spec: fields({ limits: [each2(limit2), distinct("type")] }) })
   },
   "scheduling.k8s.io/v1 PriorityClass": {
     check: fields({ preemptionPolicy: oneOf2("PreemptLowerPriority", "Never") }, userPriority)
@@ -65869,7 +65884,7 @@ var webhook = fields({
   objectSelector: labelSelector,
   rules: each2(rule)
 });
-var webhooks = { check: fields({ webhooks: [each2(webhook), distinct2("name")] }) };
+var webhooks = { check: fields({ webhooks: [each2(webhook), distinct("name")] }) };
 var schema2 = [required, fields({ openAPIV3Schema: [required, fields({ type: oneOf2("object") })] })];
 var storesOneVersion = (versions) => {
   const flags = versions.items.map((version) => version.at("storage"));
@@ -65881,7 +65896,7 @@ var definitionSpec = fields({
   group: [required, domainOf(2)],
   scope: [required, oneOf2("Namespaced", "Cluster")],
   names: [required, fields({ kind: [required, validKind], plural: [required, dnsLabel], singular: dnsLabel })],
-  versions: [required, distinct2("name"), storesOneVersion, each2(fields({ name: [required, dnsLabel], schema: schema2 }))]
+  versions: [required, distinct("name"), storesOneVersion, each2(fields({ name: [required, dnsLabel], schema: schema2 }))]
 });
 var namedAfterResource = (definition) => {
   const name2 = definition.at("metadata", "name");
@@ -66149,7 +66164,7 @@ var addressOrNone = matches4({
 var serviceSpec = fields(
   {
     type: oneOf2("ClusterIP", "NodePort", "LoadBalancer", "ExternalName"),
-    ports: [each2(port2), distinct2("name"), portsAreToldApart],
+    ports: [each2(port2), distinct("name"), portsAreToldApart],
     selector: labels,
     clusterIP: addressOrNone,
     sessionAffinity: oneOf2("None", "ClientIP"),
@@ -66381,7 +66396,6 @@ var appliedOutputs = memoize((model) => {
       values.toSorted(),
       unknown?.message,
       doubtAboutSource(source, model)?.message,
-      isFullyRendered(source, model),
       mayRepeat && destinationNamespaceOf(app),
       serverToFilterBy(app, model)
     ]);
@@ -66419,8 +66433,7 @@ function appliedOutputOf(sources2, model) {
     const ownDoubt = doubt ?? doubtAboutObject(object, variesByCluster);
     return [{ id: id2, at: at2, body, isPartial, isUnsure, previousIds, role, syncOptions, modes, doubt: ownDoubt }];
   });
-  const isComplete = isFullyRendered(source, model);
-  return { output, sources: sources2, installs, versions, syncOptions: ofApp, objects, isComplete, doubt };
+  return { output, sources: sources2, installs, versions, syncOptions: ofApp, objects, doubt };
 }
 function outputsFrom(source, model) {
   const { sources: sources2 } = source.app;
@@ -66565,7 +66578,7 @@ function isJudged({ id: id2, body, isPartial }) {
     return false;
   return !isPartial && !formOf(body());
 }
-var hasFailed = ({ gaps, faults }) => gaps.some(({ why }) => why === "fault") || faults.some(({ kind, since, until, isUncertain }) => kind !== "ignored" && !since && !until && !isUncertain);
+var hasFailed = ({ gaps, faults }) => gaps.some(({ why }) => why === "fault") || faults.some(isCertainFailure);
 function* validateApplied(applied, model) {
   if (!applied.sources[0]?.contents.directory && hasFailed(applied.output)) return;
   const byRelease = groupBy(applied.sources, ({ app }) => minorOf(app.kubeVersion));
@@ -66638,8 +66651,8 @@ var keysOf2 = ({ object, sources: sources2 = [] }, model) => sources2.map(
   ].join(" ")
 );
 var wholeObjectsIn = memoize((model) => {
-  const isWhole3 = ({ schema: schema3, violations }) => schema3 !== void 0 && !violations.some(({ isAbsence }) => isAbsence);
-  const whole = validatedObjects(model).filter(isWhole3);
+  const isWhole2 = ({ schema: schema3, violations }) => schema3 !== void 0 && !violations.some(({ isAbsence }) => isAbsence);
+  const whole = validatedObjects(model).filter(isWhole2);
   return new Set(whole.flatMap((validated) => keysOf2(validated, model)));
 });
 function wasWholeOnBase(validated, model) {
@@ -66695,7 +66708,7 @@ var BlindSpots = class {
     const unsure = model.sets.filter(({ isStopped, apps }) => isStopped || apps.some(({ assumption }) => assumption));
     this.sets = new Set(unsure.map(({ set: set3 }) => getRaw(set3.name)));
     this.apps = new Map(model.apps.map((app) => [appIdOf(app), app]));
-    this.undecided = new Set(
+    this.unconfirmed = new Set(
       unverified4.flatMap(({ at: at2, identity }) => identity ? `${at2.file.path}
 ${identity}` : [])
     );
@@ -66710,8 +66723,8 @@ ${identity}` : [])
   /** The names of the sets whose apps are not all known. Argo CD leaves the apps of a set that fails alone. */
   sets;
   apps;
-  /** The findings that it could only list as unverified. */
-  undecided;
+  /** The findings that the blind side could only list as unverified. */
+  unconfirmed;
   /** The folders of the builds that lack some of their objects. */
   incomplete;
   /** Whether the blind side may have an app that it does not show. */
@@ -66719,8 +66732,8 @@ ${identity}` : [])
     const lineage = /* @__PURE__ */ new Set([app]);
     for (const one of lineage) {
       if (this.apps.has(this.appIdOf(one))) {
-        if (one !== app && (this.loadsLess(one) || one.sources.some((source) => this.goesToPlugin(source))))
-          return true;
+        const isAncestor = one !== app;
+        if (isAncestor && (this.loadsLess(one) || one.sources.some((source) => this.goesToPlugin(source)))) return true;
         continue;
       }
       if (this.isWrittenInBlindSpot(one)) return true;
@@ -66730,7 +66743,7 @@ ${identity}` : [])
   }
   /** Whether the blind side may have a finding that it does not show. `path` is what its file is called there. */
   mayHideFinding({ at: at2, rule: rule2, identity, apps, sources: sources2, kustomization }, path2) {
-    if (this.files.has(path2) || this.undecided.has(`${path2}
+    if (this.files.has(path2) || this.unconfirmed.has(`${path2}
 ${identity}`)) return true;
     if (rule2.judgesObjects && sources2.some((source) => this.rendersLess(source))) return true;
     const isUnseen = (source) => this.goesToPlugin(source) || this.isNotRendered(source, at2);
@@ -67072,14 +67085,15 @@ function mayBeNamed(root, unseen, model) {
   const folder = loadableFolderOf(root, model);
   return folder !== void 0 && unseen.mayName(folder);
 }
-var directorySources = memoize(
-  ({ sources: sources2, checkout }) => groupBy(
-    sources2.filter(
-      ({ contents, folder }) => contents.directory && folder?.kind === "found" && folder.tree === checkout
-    ),
-    ({ folder }) => folder?.kind === "found" ? folder.path : ""
-  )
-);
+var directorySources = memoize(({ sources: sources2, checkout }) => {
+  const byFolder = /* @__PURE__ */ new Map();
+  for (const source of sources2) {
+    const { contents, folder } = source;
+    if (contents.directory && folder?.kind === "found" && folder.tree === checkout)
+      cached(byFolder, folder.path, () => []).push(source);
+  }
+  return byFolder;
+});
 function isExcludedByParent(file, model) {
   return foldersAbove(file.path).some(
     (folder) => (directorySources(model).get(folder) ?? []).some(({ app, tooling }) => {
@@ -67862,7 +67876,8 @@ function steadyPart(first, second) {
   const wordsOf2 = (text) => text.match(/\S+\s*/g) ?? [];
   const parts = diffArrays(wordsOf2(first), wordsOf2(second), { maxEditLength: MOST_RANDOM_WORDS }) ?? [];
   const textOfPart = ({ removed, value }) => removed ? value.join("").replace(/\S(.*\S)?/s, RANDOM2) : value.join("");
-  return parts.filter(({ added }) => !added).map(textOfPart).join("") || RANDOM2;
+  const ofFirst = parts.filter(({ added }) => !added);
+  return ofFirst.map(textOfPart).join("") || RANDOM2;
 }
 function comparableOf(node, noise, parent = "") {
   if (node.kind === "list") return { kind: "list", items: node.items.map((item) => comparableOf(item, noise)) };
@@ -67903,25 +67918,28 @@ function counterpartIn(other2, item, index2) {
 
 // src/impact/deployed.ts
 var outputsOf = (app, model) => app.sources.map((source) => source.revision.kind === "registry" ? void 0 : knownOutputOf(source, model));
-var isWhole2 = (app, model) => app.sources.length > 0 && app.sources.every(
+var hasKnownObjects = (app, model) => app.sources.length > 0 && app.sources.every(
   (source) => model.isUnchanged(source) || isFullyRendered(source, model) && !hasFault(source, model)
 );
-var hasFault = (source, model) => model.outputOf(source)?.faults.some(({ kind, isUncertain, since, until }) => kind !== "ignored" && !isUncertain && !since && !until) ?? false;
-function blindnessOf(app, model) {
+var hasFault = (source, model) => model.outputOf(source)?.faults.some(isCertainFailure) ?? false;
+function gapsOf(app, model) {
   const outputs = outputsOf(app, model);
-  const reasons = app.sources.flatMap((source, index2) => {
+  const gaps = app.sources.flatMap((source, index2) => {
     if (rendersNothing(source) || model.isUnchanged(source)) return [];
     const output = outputs[index2];
-    if (!output)
-      return source.revision.kind === "found" && source.folder?.kind !== "found" ? ["fault"] : [`source ${index2}`];
-    return hasFault(source, model) ? ["fault"] : output.gaps.map(({ why }) => why === "fault" ? why : why.message);
+    if (!output) {
+      const lacksFolder = source.revision.kind === "found" && source.folder?.kind !== "found";
+      return lacksFolder ? ["fault"] : [`source ${index2}`];
+    }
+    if (hasFault(source, model)) return ["fault"];
+    return output.gaps.map(({ why }) => why === "fault" ? why : why.message);
   });
-  return reasons.includes("fault") || app.sources.length === 0 ? void 0 : unique(reasons);
+  return gaps.includes("fault") || app.sources.length === 0 ? void 0 : unique(gaps);
 }
+var KUSTOMIZE_HASH = /^-[2456789bcdfghkmt]{10}$/;
 function stemOf2({ id: id2, previousIds, body }) {
   const unhashed = previousIds?.at(-1)?.name;
-  if (unhashed && id2.name.startsWith(unhashed) && /^-[2456789bcdfghkmt]{10}$/.test(id2.name.slice(unhashed.length)))
-    return unhashed;
+  if (unhashed && id2.name.startsWith(unhashed) && KUSTOMIZE_HASH.test(id2.name.slice(unhashed.length))) return unhashed;
   const name2 = get(body(), "metadata", "name") ?? get(body(), "metadata", "generateName");
   const isRandom = name2?.kind === "scalar" && name2.secondText !== void 0;
   if (isRandom) return id2.name.replace(/[^-.]*$/, "*");
@@ -68062,8 +68080,8 @@ function refusedEdits(before, after) {
   if (!old || !next || before.object.id.name !== after.object.id.name || after.object.isPartial) return [];
   const options = [old, next].map(syncOptionsOfObject);
   const isForced = options.some(({ values, unknown }) => unknown || values.includes("Force=true"));
-  const isGoneByThen = isForced || roleOf(next) !== "resource" || get(old, "spec", "ttlSecondsAfterFinished");
-  return isGoneByThen ? [] : immutableEdits(after.object.id, old, next);
+  const isRecreated = isForced || roleOf(next) !== "resource" || get(old, "spec", "ttlSecondsAfterFinished");
+  return isRecreated ? [] : immutableEdits(after.object.id, old, next);
 }
 
 // src/impact/unseen.ts
@@ -68072,7 +68090,7 @@ var touchedIn = memoize(
 );
 function mayDifferUnseen(before, after, head) {
   const base = head.base;
-  if (JSON.stringify(blindnessOf(before, base)) !== JSON.stringify(blindnessOf(after, head))) return true;
+  if (JSON.stringify(gapsOf(before, base)) !== JSON.stringify(gapsOf(after, head))) return true;
   const isUnseen = (source) => !head.isUnchanged(source) && !isFullyRendered(source, head);
   return after.sources.some((source) => isUnseen(source) && readsChangedFile(source, head));
 }
@@ -68091,7 +68109,10 @@ function listsChangedFile({ tree, paths, entries, charts }, touched) {
 }
 
 // src/impact/app-change.ts
-var kindOfChange = ({ before, after }) => before && after ? "changed" : after ? "added" : "removed";
+function kindOfChange({ before, after }) {
+  if (!after) return "removed";
+  return before ? "changed" : "added";
+}
 var changedAppsOf = memoize(
   (head) => [...appsOnBase(head)].flatMap(([after, before]) => changeOf({ before, after }, head) ?? [])
 );
@@ -68106,7 +68127,7 @@ function changeOf(apps, head) {
   const specs2 = { before: before && specOf2(before), after: after && specOf2(after) };
   const spec = isEqual(specs2.before, specs2.after) ? void 0 : specs2;
   const objects = objectChanges(apps, head, base);
-  const isComplete = (!before || isWhole2(before, base)) && (!after || isWhole2(after, head));
+  const isComplete = (!before || hasKnownObjects(before, base)) && (!after || hasKnownObjects(after, head));
   const differs = spec || objects.length > 0 || !isComplete && before && after && mayDifferUnseen(before, after, head);
   return differs ? { before, after, spec, objects, isComplete } : void 0;
 }
@@ -68124,16 +68145,20 @@ function haveSameObjects(a2, b4) {
   return own2 === other2 || own2.length === other2.length && own2.every((object, index2) => object === other2[index2]);
 }
 var sameOutputs = memoize((_3) => /* @__PURE__ */ new Map());
+function deploysSameObjects(before, after, head, base) {
+  if (destinationNamespaceOf(before) !== destinationNamespaceOf(after)) return false;
+  const [old, next] = [outputsOf(before, base), outputsOf(after, head)];
+  const isSame = (output, index2) => output ? cached(sameOutputs(output), old[index2], () => haveSameObjects(output, old[index2])) : !old[index2];
+  return old.length === next.length && next.every(isSame);
+}
+var seesAsMuch = (ownGaps, otherGaps) => ownGaps?.every((gap) => otherGaps?.includes(gap)) ?? false;
 function objectChanges({ before, after }, head, base) {
-  if (before && after && destinationNamespaceOf(before) === destinationNamespaceOf(after)) {
-    const [old2, next2] = [outputsOf(before, base), outputsOf(after, head)];
-    const isSame = (output, index2) => output ? cached(sameOutputs(output), old2[index2], () => haveSameObjects(output, old2[index2])) : !old2[index2];
-    if (old2.length === next2.length && next2.every(isSame)) return [];
-  }
+  if (before && after && deploysSameObjects(before, after, head, base)) return [];
   const [old, next] = [deployedBy(before, base), deployedBy(after, head)];
-  const [hiddenBefore, hiddenAfter] = [before ? blindnessOf(before, base) : [], after ? blindnessOf(after, head) : []];
-  const seesAsMuch = (own2, other2) => own2?.every((reason) => other2?.includes(reason)) ?? false;
-  const [mayAdd, mayRemove] = [seesAsMuch(hiddenBefore, hiddenAfter), seesAsMuch(hiddenAfter, hiddenBefore)];
+  const gapsBefore = before ? gapsOf(before, base) : [];
+  const gapsAfter = after ? gapsOf(after, head) : [];
+  const mayAdd = seesAsMuch(gapsBefore, gapsAfter);
+  const mayRemove = seesAsMuch(gapsAfter, gapsBefore);
   return unique([...next.objects.keys(), ...old.objects.keys()]).flatMap((key) => {
     const [was, is3] = [old.objects.get(key), next.objects.get(key)];
     if (!was && !mayAdd || !is3 && !mayRemove) return [];
@@ -68150,44 +68175,46 @@ function dataOf2(deployed, noise) {
 }
 
 // src/impact/dropped-rows.ts
-function makerOf({ input }, { set: set3 }) {
+function producerKeyOf({ input }, { set: set3 }) {
   if (input.kind === "build") return input.kustomization.directory;
   if (input.kind !== "chart" || isUnverified(input.release)) return set3.at.file.path;
   return JSON.stringify([input.chart.path, filesOfRelease(input.release).map(({ path: path2 }) => path2)]);
 }
 function setsByName({ producers }) {
   const sets = producers.flatMap(
-    (producer) => producer.sets.map((expansion) => ({ expansion, maker: makerOf(producer, expansion) }))
+    (producer) => producer.sets.map((expansion) => ({ expansion, producerKey: producerKeyOf(producer, expansion) }))
   );
   return groupBy(sets, ({ expansion: { set: set3 } }) => getRaw(set3.name));
 }
 var isGuess = ({ assumption }) => assumption !== void 0 && assumption.reason !== "cluster" && !onlyAssumesRow(assumption);
 var showsAllRows = ({ set: set3, isStopped, unverified: unverified4 }, apps) => !isStopped && !set3.isPartial && unverified4.length === 0 && !apps.some(isGuess);
-var foldersOf = ({ sources: sources2 }) => sources2.flatMap(({ repoURL, path: path2, chart }) => [repoURL, path2, chart].map((node) => getRaw(node))).join(" ");
 function droppedAmong(old, apps, head) {
-  const namesAll = apps.every(({ name: name2 }) => isText(name2));
-  const [names2, folders] = [new Set(apps.map(({ name: name2 }) => getRaw(name2))), new Set(apps.map(foldersOf))];
+  const areNamesKnown = apps.every(({ name: name2 }) => isText(name2));
+  const arePathsKnown = apps.every(({ sources: sources2 }) => sources2.every(({ path: path2, chart }) => isText(path2 ?? chart)));
+  const names2 = new Set(apps.map(({ name: name2 }) => getRaw(name2)));
+  const loaded = new Set(apps.map(sourcesTextOf));
   const paired = new Set(apps.map((app) => appsOnBase(head).get(app)));
-  const showsFolders = apps.every(({ sources: sources2 }) => sources2.every(({ path: path2, chart }) => isText(path2 ?? chart)));
   return old.filter((app) => {
     if (isGuess(app)) return false;
-    if (isText(app.name) && namesAll) return !names2.has(app.name.value);
-    return showsFolders && apps.length < old.length && !paired.has(app) && !folders.has(foldersOf(app));
+    if (isText(app.name) && areNamesKnown) return !names2.has(app.name.value);
+    return arePathsKnown && apps.length < old.length && !paired.has(app) && !loaded.has(sourcesTextOf(app));
   });
 }
 function droppedRows(head, base) {
   const onBase = setsByName(base);
   return [...setsByName(head)].flatMap(([name2, sets]) => {
     const old = onBase.get(name2) ?? [];
-    return sets.flatMap(({ expansion, maker }) => {
-      const alike = sets.length === 1 && old.length === 1 ? old : old.filter((one) => one.maker === maker);
+    return sets.flatMap(({ expansion, producerKey }) => {
+      const alike = sets.length === 1 && old.length === 1 ? old : old.filter((one) => one.producerKey === producerKey);
       const before = alike.length === 1 ? alike[0]?.expansion : void 0;
       const current = appsBySet(head).get(expansion.set) ?? [];
       if (!before || before.set.isPartial || current.length < expansion.apps.length) return [];
       if (!showsAllRows(expansion, current)) return [];
       if (!head.installs.every((install) => deletesUngenerated(expansion.set, install))) return [];
       const apps = droppedAmong(appsBySet(base).get(before.set) ?? [], current, head);
-      return apps.length > 0 ? [{ expansion, at: causeIn(expansion.set.spec, before.set.spec) ?? expansion.set.at, apps }] : [];
+      if (apps.length === 0) return [];
+      const at2 = causeIn(expansion.set.spec, before.set.spec) ?? expansion.set.at;
+      return [{ expansion, at: at2, apps }];
     });
   });
 }
@@ -68214,7 +68241,7 @@ function gainFor(loser, key, head) {
   const cluster = clusterOf(loser, head.base);
   return gainsIn(head).get(key)?.find(({ after }) => after && mayBeSame(cluster, clusterOf(after.source.app, head)));
 }
-var heirOf = (loser, key, head) => gainFor(loser, key, head)?.after?.source.app;
+var newOwnerOf = (loser, key, head) => gainFor(loser, key, head)?.after?.source.app;
 var handoversOf = memoize((head) => {
   if (gainsIn(head).size === 0) return [];
   const paired = new Set(appsOnBase(head).values());
@@ -68235,12 +68262,15 @@ var deletionsOf = memoize((head) => {
   const base = head.base;
   const races = /* @__PURE__ */ new Map();
   const deleted = /* @__PURE__ */ new Map();
-  const isDeleted = (app, key, { object }) => !heirOf(app, key, head) && !base.installsOf(app).some((install) => excludesKind(install, object.id));
-  const record = (app, key, object) => cached(deleted, app, () => /* @__PURE__ */ new Map()).set(key, object);
+  const isDeleted = (app, key, { object }) => !newOwnerOf(app, key, head) && !base.installsOf(app).some((install) => excludesKind(install, object.id));
+  const record = (app, key, object) => {
+    cached(deleted, app, () => /* @__PURE__ */ new Map()).set(key, object);
+  };
   const cascade = (first) => {
     const apps = new Set(first.filter(takesItsObjects));
     for (const app of apps) {
-      for (const [key, object] of isWhole2(app, base) ? deployedBy(app, base).objects : []) {
+      if (!hasKnownObjects(app, base)) continue;
+      for (const [key, object] of deployedBy(app, base).objects) {
         if (!goesWithApp(object.object, app) || !isDeleted(app, key, object)) continue;
         record(app, key, object);
         for (const child of appsDeclaredBy(object, base).filter(takesItsObjects)) apps.add(child);
@@ -68248,15 +68278,16 @@ var deletionsOf = memoize((head) => {
     }
     return [...apps];
   };
-  const pruned = changedAppsOf(head).flatMap(
-    (change2) => prunedBy(change2, head).flatMap(([key, object]) => {
-      const app = change2.before;
-      if (heirOf(app, key, head)) cached(races, app, () => /* @__PURE__ */ new Set()).add(key);
-      if (!isDeleted(app, key, object)) return [];
+  const pruned = [];
+  for (const change2 of changedAppsOf(head)) {
+    const app = change2.before;
+    for (const [key, object] of prunedBy(change2, head)) {
+      if (newOwnerOf(app, key, head)) cached(races, app, () => /* @__PURE__ */ new Set()).add(key);
+      if (!isDeleted(app, key, object)) continue;
       record(app, key, object);
-      return [object];
-    })
-  );
+      pruned.push(object);
+    }
+  }
   const byParents = [...groupBy(pruned, ({ from }) => from)].map(([source, objects]) => ({
     at: lineOfSource(source),
     by: { source },
@@ -68300,12 +68331,33 @@ function appsDeclaredBy({ object: { id: id2 }, source }, base) {
 
 // src/impact/diff.ts
 var import_yaml3 = __toESM(require_dist(), 1);
+
+// src/kube/last-applied.ts
+var MOST_ANNOTATION_BYTES = 256 * 1024;
+var LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
+var ESCAPED_BY_GO = /[<>&\u2028\u2029]/g;
+var bytesOfText = (text) => Buffer.byteLength(JSON.stringify(text).replace(ESCAPED_BY_GO, "\\u0000"));
+function bytesAsJson(node) {
+  if (node.kind === "unknown") return 0;
+  if (node.kind === "scalar") return isText(node) ? bytesOfText(node.value) : String(node.value).length;
+  const parts = node.kind === "list" ? node.items.map(bytesAsJson) : [...node.fields].filter(([key, value]) => key !== LAST_APPLIED && !isNull(value)).map(([key, value]) => bytesOfText(key) + ":".length + bytesAsJson(value));
+  const commas = Math.max(0, parts.length - 1);
+  return parts.reduce((sum, bytes) => sum + bytes, "{}".length + commas);
+}
+var annotationBytesWhenApplied = memoize((body) => {
+  let bytes = LAST_APPLIED.length + bytesAsJson(body) + "\n".length;
+  for (const [key, value] of getFields(body, "metadata", "annotations")) {
+    if (key !== LAST_APPLIED && isText(value)) bytes += Buffer.byteLength(key) + Buffer.byteLength(value.value);
+  }
+  return bytes;
+});
+
+// src/impact/diff.ts
 var CONTEXT_LINES = 3;
 var MOST_EDITED_LINES = 2e3;
 var STYLE2 = { lineWidth: 0, aliasDuplicateObjects: false, indentSeq: false };
 function diffLines2({ before, after }) {
   const [old, next] = [textOfSide(before), textOfSide(after, before)];
-  const marked = (sign, text) => text === "" ? [] : text.trimEnd().split("\n").map((line) => sign + line);
   if (!before || !after) return [...marked("-", old), ...marked("+", next)];
   const patch2 = structuredPatch("", "", old, next, "", "", {
     context: CONTEXT_LINES,
@@ -68319,6 +68371,11 @@ function diffLines2({ before, after }) {
     return [path2 ? `@@ ${path2} @@` : "@@", ...lines2];
   });
 }
+function marked(sign, text) {
+  if (text === "") return [];
+  const lines2 = text.trimEnd().split("\n");
+  return lines2.map((line) => sign + line);
+}
 function pathAt(lines2, index2) {
   const depthOf2 = (line) => line.search(/[^ -]/);
   const keys2 = [];
@@ -68331,18 +68388,18 @@ function pathAt(lines2, index2) {
   }
   return keys2.join(".");
 }
-var LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 var SECRET_IN_TEXT = /\bkind["']?\s*:\s*["']?Secret(?![\w-])/;
-var textOfSide = (data, old) => data ? maskCredentials((0, import_yaml3.stringify)(shown2(data, old, false), STYLE2)) : "";
-function shown2(data, old, isSecret) {
+var textOfSide = (data, old) => data ? maskCredentials((0, import_yaml3.stringify)(redacted(data, old, false), STYLE2)) : "";
+function redacted(data, old, isSecret) {
   const withheld = (word) => old && !isEqual(data, old) ? `(${word}, changed)` : `(${word})`;
   if (isSecret && data.kind !== "map") return withheld("hidden");
   if (isPrivate(data)) return withheld("not quoted");
   if (data.kind === "leaf") return SECRET_IN_TEXT.test(String(data.value)) ? withheld("holds a Secret") : data.value;
-  if (data.kind === "list") return data.items.map((item, index2) => shown2(item, counterpartIn(old, item, index2), false));
+  if (data.kind === "list")
+    return data.items.map((item, index2) => redacted(item, counterpartIn(old, item, index2), false));
   const holdsValues = (key) => key === LAST_APPLIED || key === "encryptedData" || textIn(data, "kind") === "Secret" && (key === "data" || key === "stringData");
   return Object.fromEntries(
-    [...data.fields].map(([key, value]) => [key, shown2(value, fieldIn(old, key), isSecret || holdsValues(key))])
+    [...data.fields].map(([key, value]) => [key, redacted(value, fieldIn(old, key), isSecret || holdsValues(key))])
   );
 }
 function isPrivate(data) {
@@ -68362,7 +68419,7 @@ function* leavesOf(data) {
 function imageMovesOf(objects) {
   const notSecret = objects.filter(({ after }) => after?.object.id.kind !== "Secret");
   const moves = notSecret.flatMap(({ data }) => data.after ? [...imagesIn(data.after, data.before, "")] : []);
-  return [...new Map(moves.map((move2) => [`${move2.from} ${move2.to}`, move2])).values()];
+  return uniqueBy(moves, ({ from, to: to3 }) => `${from} ${to3}`);
 }
 function* imagesIn(after, before, key) {
   if (!before) return;
@@ -68383,30 +68440,29 @@ function chartMovesOf({ before, after }) {
   });
 }
 function chartVersionsOf({ sources: sources2 }) {
-  const byName2 = groupBy(sources2.flatMap(chartsOfSource), ([name2]) => name2);
-  return new Map(
-    [...byName2].map(([name2, all2]) => [
-      name2,
-      unique(all2.map(([, version]) => version)).sort().join(", ")
-    ])
-  );
+  const versionsByName = /* @__PURE__ */ new Map();
+  for (const [name2, charts] of groupBy(sources2.flatMap(chartsOfSource), ({ name: name3 }) => name3)) {
+    const versions = unique(charts.map(({ version }) => version));
+    versionsByName.set(name2, versions.sort().join(", "));
+  }
+  return versionsByName;
 }
-var versionOr = (written, pulled) => pulled?.status === "found" ? pulled.version : written;
+var resolvedVersion = (written, pulled) => pulled?.status === "found" ? pulled.version : written;
 function chartsOfSource({ chart, targetRevision, revision, contents }) {
-  const resolved = revision.kind === "found" ? revision.tree.origin.download : void 0;
-  if (resolved) return [[resolved.name, resolved.version]];
-  if (chart) return [[baseName(getRaw(chart)), getRaw(targetRevision)]];
+  const download = revision.kind === "found" ? revision.tree.origin.download : void 0;
+  if (download) return [download];
+  if (chart) return [{ name: baseName(getRaw(chart)), version: getRaw(targetRevision) }];
   const dependencies = contents.chart?.dependencies.filter(({ local }) => !local) ?? [];
   const entries = contents.kustomization ? withAllBases(contents.kustomization).flatMap(({ charts }) => charts) : [];
   return [
-    ...dependencies.map(({ name: name2, node, remote }) => [
-      name2,
-      versionOr(getRaw(node, "version"), remote?.pulled)
-    ]),
-    ...entries.map(({ node, remote }) => [
-      nameOfEntry(node),
-      versionOr(getRaw(versionOfEntry(node)), remote?.pulled)
-    ])
+    ...dependencies.map(({ name: name2, node, remote }) => ({
+      name: name2,
+      version: resolvedVersion(getRaw(node, "version"), remote?.pulled)
+    })),
+    ...entries.map(({ node, remote }) => ({
+      name: nameOfEntry(node),
+      version: resolvedVersion(getRaw(versionOfEntry(node)), remote?.pulled)
+    }))
   ];
 }
 
@@ -68436,21 +68492,24 @@ function lossWith({ id: id2, body }) {
 }
 
 // src/report/impact.ts
+function appChanges(head, added, removed, deleted) {
+  const isApplied2 = (app) => !unappliedApps(head).has(app);
+  const remade = [...appsOnBase(head)].flatMap(([after, before]) => deleted.has(before) ? [after] : []);
+  const created2 = /* @__PURE__ */ new Set([...added, ...remade.filter(isApplied2)]);
+  const gone = /* @__PURE__ */ new Set([...removed, ...deleted]);
+  const staying = changedAppsOf(head).filter(
+    ({ before, after }) => before && after && !gone.has(before) && !created2.has(after) && isApplied2(after)
+  );
+  return [
+    ...staying,
+    ...[...created2].flatMap((after) => changeOf({ before: void 0, after }, head) ?? []),
+    ...[...gone].flatMap((before) => changeOf({ before, after: void 0 }, head) ?? [])
+  ];
+}
 function impactOf(head, added, removed, isShown2, reasonOf) {
   const base = head.base;
-  const { ofApps, objectsOf: objectsOf3, racesOf } = deletionsOf(head);
-  const deletedApps = new Set(ofApps.flatMap(({ apps: apps2 }) => apps2));
-  const gone = /* @__PURE__ */ new Set([...removed, ...deletedApps]);
-  const remade = [...appsOnBase(head)].flatMap(([after, before]) => deletedApps.has(before) ? [after] : []);
-  const isNew = /* @__PURE__ */ new Set([...added, ...remade.filter((app) => !unappliedApps(head).has(app))]);
-  const staying = changedAppsOf(head).filter(
-    ({ before, after }) => before && after && !gone.has(before) && !isNew.has(after) && !unappliedApps(head).has(after)
-  );
-  const changes = [
-    ...staying,
-    ...[...isNew].flatMap((after) => changeOf({ before: void 0, after }, head) ?? []),
-    ...[...gone].flatMap((before) => changeOf({ before, after: void 0 }, head) ?? [])
-  ].filter(({ before, after }) => {
+  const deletedApps = new Set(deletionsOf(head).ofApps.flatMap(({ apps: apps2 }) => apps2));
+  const changes = appChanges(head, added, removed, deletedApps).filter(({ before, after }) => {
     const app = after ?? before;
     return placementsOf({ at: app.at, apps: [app] }, after ? head : base).some(({ at: at2 }) => isShown2(at2));
   });
@@ -68458,29 +68517,6 @@ function impactOf(head, added, removed, isShown2, reasonOf) {
   const withHandovers = (change2) => {
     const taken = new Map((change2.after && handoversTo.get(change2.after))?.map((one) => [one.key, one]));
     return change2.objects.map((object) => taken.get(object.key) ?? object);
-  };
-  const describeObject2 = (change2, { before: oldApp }) => {
-    const { key, before, after, data } = change2;
-    const { object, namespace: namespace2, stem } = after ?? before;
-    const { id: id2 } = object;
-    const movedTo = oldApp && !after ? heirOf(oldApp, key, head)?.label : void 0;
-    const movedFrom = before && before.source.app !== oldApp ? before.source.app.label : void 0;
-    const hasDiff = argoKindOf(id2) !== "Application" && after !== void 0;
-    return {
-      change: movedFrom ? "added" : kindOfChange(change2),
-      group: groupOf(id2),
-      kind: id2.kind,
-      namespace: namespace2,
-      name: id2.name || stem,
-      deleted: oldApp !== void 0 && objectsOf3(oldApp).has(key),
-      movedTo,
-      movedFrom,
-      holdsData: lossWith(object) !== void 0,
-      isRace: oldApp !== void 0 && racesOf(oldApp).has(key),
-      stem,
-      writtenName: object.previousIds?.[0]?.name ?? stem,
-      diff: lazy(() => hasDiff ? diffLines2(data) : [])
-    };
   };
   const apps = changes.map((change2) => {
     const { before, after, spec, isComplete } = change2;
@@ -68495,12 +68531,12 @@ function impactOf(head, added, removed, isShown2, reasonOf) {
       deleted: !after && deletedApps.has(app),
       cluster: destination("name") || destination("server"),
       namespace: destination("namespace"),
-      objects: objects.map((object) => describeObject2(object, change2)),
+      objects: objects.map((object) => describeObject2(object, before, head)),
       images: imageMovesOf(objects).map(masked),
       charts: chartMovesOf(change2),
       reasons: after ? unique(after.sources.flatMap((source) => reasonOf(source) ?? [])) : [],
       hasFinalizer: takesItsObjects(app),
-      isLessCovered: before !== void 0 && after !== void 0 && !isComplete && isWhole2(before, base),
+      isLessCovered: before !== void 0 && after !== void 0 && !isComplete && hasKnownObjects(before, base),
       diff: lazy(() => spec && after ? diffLines2(spec) : [])
     };
   });
@@ -68509,6 +68545,30 @@ function impactOf(head, added, removed, isShown2, reasonOf) {
       (a2, b4) => compareText(a2.app, b4.app) || compareText(a2.cluster, b4.cluster) || compareText(a2.namespace, b4.namespace)
     ),
     touched: new Set(changes.flatMap(({ after }) => after ?? []))
+  };
+}
+function describeObject2(change2, oldApp, head) {
+  const { key, before, after, data } = change2;
+  const { object, namespace: namespace2, stem } = after ?? before;
+  const { id: id2 } = object;
+  const { objectsOf: objectsOf3, racesOf } = deletionsOf(head);
+  const movedTo = oldApp && !after ? newOwnerOf(oldApp, key, head)?.label : void 0;
+  const movedFrom = before && before.source.app !== oldApp ? before.source.app.label : void 0;
+  const hasDiff = argoKindOf(id2) !== "Application" && after !== void 0;
+  return {
+    change: movedFrom ? "added" : kindOfChange(change2),
+    group: groupOf(id2),
+    kind: id2.kind,
+    namespace: namespace2,
+    name: id2.name || stem,
+    deleted: oldApp !== void 0 && objectsOf3(oldApp).has(key),
+    movedTo,
+    movedFrom,
+    holdsData: lossWith(object) !== void 0,
+    isRace: oldApp !== void 0 && racesOf(oldApp).has(key),
+    stem,
+    writtenName: object.previousIds?.[0]?.name ?? stem,
+    diff: lazy(() => hasDiff ? diffLines2(data) : [])
   };
 }
 
@@ -68531,7 +68591,9 @@ function whereVersionIsRead({ versionFrom = "" }) {
 function coverageNotes(model, urls, counts) {
   if (counts.sources === 0) {
     if (model.sources.length > 0)
-      return ["No Application is among the reported files, so they were checked only as far as apps or builds load them."];
+      return [
+        "No Application is among the reported files, so they were checked only as far as apps or builds load them."
+      ];
     const why = model.sets.length > 0 ? "No ApplicationSet generates an app" : "No Application was found";
     const checked3 = [counts.kustomizations > 0 && "kustomizations", model.unloadedCharts.length > 0 && "charts"];
     if (checked3.some(Boolean)) return [`${why}, so only the ${checked3.filter(Boolean).join(" and ")} were checked.`];
@@ -68555,75 +68617,8 @@ function mirrorNote(sources2, checkout) {
   return `${here} of the ${paths.length} paths that apps name in ${url} exist here. If that is a mirror or a former name of this repository, add it to repo-urls.`;
 }
 
-// src/report/partial-base.ts
-var PASSING_REASONS = ["unreachable", "unreadable", "limit"];
-async function whyBaseIsUnread(base, checkout) {
-  const mayBeLoaded = (path2) => /\.(ya?ml|json|tpl)$|Kustomization$/.test(path2) && base.tree.kind(path2) === "file";
-  const reads = [...base.modified, ...base.deleted].filter(mayBeLoaded).map(async (path2) => {
-    const before = await base.tree.read(path2);
-    if (!isUnverified(before)) return void 0;
-    const hidesNothing = base.deleted.has(path2) ? isTooLarge(before) : isUnverified(await checkout.read(path2));
-    return hidesNothing ? void 0 : { path: path2, why: before };
-  });
-  const failures = (await Promise.all(reads)).filter(isPresent);
-  const gravest = failures.find(({ why }) => !isTooLarge(why)) ?? failures[0];
-  if (!gravest) return void 0;
-  return {
-    reason: gravest.why.reason,
-    message: `${gravest.path} could not be read on the base: ${gravest.why.message}`,
-    paths: new Set(failures.map(({ path: path2 }) => path2))
-  };
-}
-var isTooLarge = ({ reason }) => reason === "limit";
-function whyMayBeOld(sides) {
-  const { head, base, compared, appIdOf } = sides;
-  const { unread } = compared;
-  const { byFile, byApp } = unseenOnBase(sides);
-  const inLineage = (app) => {
-    const lineage = /* @__PURE__ */ new Set([app]);
-    for (const one of lineage) {
-      const why = byApp.get(appIdOf(one)) ?? byFile.get(one.at.file.path);
-      if (why) return why;
-      for (const parent of parentsIn(head.model).get(one) ?? []) lineage.add(parent);
-    }
-    return void 0;
-  };
-  return (finding) => {
-    if (!unread && byFile.size + byApp.size === 0) return void 0;
-    if (isCausedByChange(finding, compared)) return void 0;
-    const { path: path2 } = finding.at.file;
-    if (unread && (!isTooLarge(unread) || unread.paths.has(path2))) return unread;
-    if (byFile.has(path2)) return byFile.get(path2);
-    if (finding.rule.belongsTo === "file" && pathsInUse(base.model).has(path2)) return void 0;
-    const ofApps = finding.apps.map(inLineage);
-    return ofApps.length > 0 && ofApps.every(isPresent) ? ofApps[0] : void 0;
-  };
-}
-function unseenOnBase({ head, base, appIdOf }) {
-  const keyOfItem = ({ at: at2, why }) => `${at2.file.path} ${why.message}`;
-  const onHead = new Set(head.unverified.map(keyOfItem));
-  const items = base.unverified.filter(
-    (item) => PASSING_REASONS.includes(item.why.reason) && !onHead.has(keyOfItem(item))
-  );
-  const usesByFile = groupBy(base.model.kustomizations, ({ kustomization }) => kustomization.paths[0]);
-  const directories = unique(base.model.sources.map(({ contents }) => contents.directory));
-  const manifests = new Set(directories.flatMap((directory) => directory?.files.map(({ file }) => file.path) ?? []));
-  const [byFile, byApp] = [/* @__PURE__ */ new Map(), /* @__PURE__ */ new Map()];
-  for (const item of items) {
-    const { path: path2 } = item.at.file;
-    const why = { reason: item.why.reason, message: `the base could not be checked there: ${item.why.message}` };
-    const building = usesByFile.get(path2)?.flatMap((use) => use.sources()) ?? [];
-    const apps = [...appsOfBlame(item), ...building.map(({ app }) => app)];
-    if (!manifests.has(path2)) for (const app of apps) byApp.set(appIdOf(app), why);
-    if (apps.length === 0 || manifests.has(path2) || pathsInUse(base.model).has(path2)) byFile.set(path2, why);
-  }
-  return { byFile, byApp };
-}
-function isCausedByChange({ at: at2, missingPath }, { base, unread, renames }) {
-  if (missingPath?.tree.origin.kind === "checkout" && base.tree.kind(missingPath.path) !== void 0) return true;
-  const hasUnreadDeletion = [...unread?.paths ?? []].some((path2) => base.deleted.has(path2));
-  return base.added.has(at2.file.path) && !formerPaths(renames).has(at2.file.path) && !hasUnreadDeletion;
-}
+// src/report/change.ts
+import { isDeepStrictEqual as isDeepStrictEqual4 } from "node:util";
 
 // src/rules/rule.ts
 var defineRule = (rule2) => rule2;
@@ -70666,7 +70661,7 @@ function* inPlugins({ kustomization }) {
 function* inCrds({ kustomization }) {
   for (const { field, target: target2, node: at2, path: path2 } of kustomization.entries) {
     if (field !== "crds" || target2.kind !== "file") continue;
-    const first = readYaml(target2.file).documents.find(({ shape, problem }) => problem || shape !== "empty");
+    const first = readYaml(target2.file).documents.find(hasContent);
     if (first?.problem || !(first?.id.kind || target2.file.bytes.length === 0)) continue;
     const message2 = `"${path2}" ${first ? "is a manifest" : "is empty"}, but crds takes OpenAPI definitions`;
     yield {
@@ -71016,8 +71011,8 @@ function notFoundQuote(name2, versions) {
   const has = (feature) => featureHolds(versions, feature) !== "never";
   if (!has("namedSidecars")) return `config management plugin not supported. plugin name ${name2}`;
   const verb = featureHolds(versions, "uncontractedPluginError") === "always" ? "could not" : "couldn't";
-  const shown3 = has("quotedPluginName") ? `"${name2}"` : name2;
-  return `${verb} find cmp-server plugin with name ${shown3} supporting the given repository`;
+  const shown2 = has("quotedPluginName") ? `"${name2}"` : name2;
+  return `${verb} find cmp-server plugin with name ${shown2} supporting the given repository`;
 }
 
 // src/rules/plugin/invalid-config.ts
@@ -72159,26 +72154,6 @@ function* objectsWithoutNamespace(model) {
     }
   }
 }
-
-// src/kube/last-applied.ts
-var MOST_ANNOTATION_BYTES = 256 * 1024;
-var LAST_APPLIED2 = "kubectl.kubernetes.io/last-applied-configuration";
-var ESCAPED_BY_GO = /[<>&\u2028\u2029]/g;
-var bytesOfText = (text) => Buffer.byteLength(JSON.stringify(text).replace(ESCAPED_BY_GO, "\\u0000"));
-function bytesAsJson(node) {
-  if (node.kind === "unknown") return 0;
-  if (node.kind === "scalar") return isText(node) ? bytesOfText(node.value) : String(node.value).length;
-  const parts = node.kind === "list" ? node.items.map(bytesAsJson) : [...node.fields].filter(([key, value]) => key !== LAST_APPLIED2 && !isNull(value)).map(([key, value]) => bytesOfText(key) + ":".length + bytesAsJson(value));
-  const commas = Math.max(0, parts.length - 1);
-  return parts.reduce((sum, bytes) => sum + bytes, "{}".length + commas);
-}
-var annotationBytesWhenApplied = memoize((body) => {
-  let bytes = LAST_APPLIED2.length + bytesAsJson(body) + "\n".length;
-  for (const [key, value] of getFields(body, "metadata", "annotations")) {
-    if (key !== LAST_APPLIED2 && isText(value)) bytes += Buffer.byteLength(key) + Buffer.byteLength(value.value);
-  }
-  return bytes;
-});
 
 // src/rules/resource/invalid/too-large.ts
 function* tooLargeObjects(model) {
@@ -73649,55 +73624,115 @@ var RULES = [
 ];
 var RULE_IDS = RULES.map(({ id: id2 }) => id2);
 
+// src/config/suppressions.ts
+var KEYWORD = "gitops-lint-disable-";
+var DIRECTIVE3 = /((?<!\S)(?:#{1,3}|\/\/)|\/\*)[ \t]*(gitops-lint-disable-(line|next-line|file)(?![\w-]):?)/;
+var COMMENT_OR_BLANK = /^\s*(?:#|\/\/|(?:\{\{-?\s*)?\/\*(?:(?!\*\/).)*\*\/(?:\s*-?\}\})?\s*$|$)/;
+var LINE = /([^\r\n]*)(?:\r\n|\r|\n|$)/g;
+function findSuppressions(fileText) {
+  if (!fileText.text.includes(KEYWORD)) return [];
+  const found = [];
+  const lineAt = (start) => positionOf({ file: fileText, start, end: start }).line;
+  let waiting = [];
+  for (const { 1: text = "", index: offset } of fileText.text.matchAll(LINE)) {
+    if (waiting.length && !COMMENT_OR_BLANK.test(text)) {
+      for (const suppression2 of waiting) found.push({ ...suppression2, line: lineAt(offset) });
+      waiting = [];
+    }
+    const match = text.includes(KEYWORD) ? DIRECTIVE3.exec(text) : null;
+    if (!match || endsInQuotes(text.slice(0, match.index))) continue;
+    const [opening, marker, keyword = "", form] = match;
+    const after = match.index + opening.length;
+    const rest = (marker === "/*" ? text.slice(after).split("*/")[0] ?? "" : text.slice(after)).trimEnd();
+    const at2 = { file: fileText, start: offset + after - keyword.length, end: offset + after + rest.length };
+    const suppression = { at: at2, rules: rulesIn(rest) };
+    if (form === "next-line") waiting.push(suppression);
+    else found.push({ ...suppression, line: form === "file" ? "file" : lineAt(offset) });
+  }
+  for (const suppression of waiting) found.push({ ...suppression, line: lineAt(fileText.text.length) + 1 });
+  return found.sort((a2, b4) => a2.at.start - b4.at.start);
+}
+var covers = ({ rules: rules2, line: covered }, rule2, line) => (covered === "file" || covered === line) && (!rules2.length || rules2.some((id2) => id2 === rule2 || id2.endsWith("/*") && rule2.startsWith(id2.slice(0, -1))));
+function rulesIn(text) {
+  const [rules2 = ""] = text.split(/\s(?:--|#)/, 1);
+  return rules2.split(/[\s,]+/).filter(Boolean);
+}
+function endsInQuotes(text) {
+  let quote2 = "";
+  for (let index2 = 0; index2 < text.length; index2++) {
+    const char = text.charAt(index2);
+    if (quote2 === '"' && char === "\\") index2++;
+    else if (quote2) quote2 = char === quote2 ? "" : quote2;
+    else if (char === "#" && !text.charAt(index2 - 1).trim()) return false;
+    else if ((char === '"' || char === "'") && !/\w/.test(text.charAt(index2 - 1))) quote2 = char;
+  }
+  return quote2 !== "";
+}
+
 // src/report/gaps.ts
-function gapItems(model, said) {
+function gapItems(model, results) {
+  const reported = indexOfReported(results);
+  return [...inSources2(model, reported), ...inReleases2(model), ...inBuilds(model, reported)];
+}
+function indexOfReported({ findings, unverified: unverified4 }) {
   const keyOfSpan = ({ file, start }) => `${file.path} ${file.origin.commit} ${start}`;
-  const failures = said.findings.filter(mayStopRendering);
-  const saidAt = new Set([...failures, ...said.unverified].map(({ at: at2 }) => keyOfSpan(at2)));
-  const saidInFile = new Set(said.unverified.map(({ at: at2, why }) => `${at2.file.path} ${why.message}`));
-  const broken = sourcesOfAll(failures);
-  const reasonsBySource = groupBy(
-    said.unverified.flatMap((item) => sourcesOfBlame(item).map((source) => ({ source, why: item.why }))),
-    ({ source }) => source
-  );
-  const items = [];
+  const failures = findings.filter(mayStopRendering);
+  const spans = new Set([...failures, ...unverified4].map(({ at: at2 }) => keyOfSpan(at2)));
+  const messages = new Set(unverified4.map(({ at: at2, why }) => `${at2.file.path} ${why.message}`));
+  const reasons = /* @__PURE__ */ new Map();
+  for (const item of unverified4) {
+    for (const source of sourcesOfBlame(item)) cached(reasons, source, () => []).push(item.why.reason);
+  }
+  return {
+    brokenSources: sourcesOfAll(failures),
+    reasonsOf: (source) => reasons.get(source) ?? [],
+    hasSpan: (at2) => spans.has(keyOfSpan(at2)),
+    hasMessage: (path2, message2) => messages.has(`${path2} ${message2}`)
+  };
+}
+function* inSources2(model, reported) {
   for (const source of model.sources) {
-    const at2 = lineOfSource(source);
-    const hasReason = (reason) => reasonsBySource.get(source)?.some(({ why }) => why.reason === reason) ?? false;
-    const isExplained = (why) => broken.has(source) || hasReason(why.reason) || why === FAILED || why === VALUES_UNREAD && reasonsBySource.has(source);
+    const line = lineOfSource(source);
+    const isBroken3 = reported.brokenSources.has(source);
+    const reasons = reported.reasonsOf(source);
+    const isExplained = (why) => isBroken3 || reasons.includes(why.reason) || why === FAILED || why === VALUES_UNREAD && reasons.length > 0;
     if (isTakenByPlugin(source, model)) {
-      const isListed = broken.has(source) || reasonsBySource.has(source) || source.folder?.kind !== "found";
-      if (!isListed) items.push({ at: at2, why: pluginNotRun(source, model), sources: [source], neverFails: true });
+      const isListed = isBroken3 || reasons.length > 0 || source.folder?.kind !== "found";
+      if (!isListed) yield { at: line, why: pluginNotRun(source, model), sources: [source], neverFails: true };
     } else if (!source.contents.kustomization && source.revision.kind !== "registry") {
-      for (const { at: own2, why } of gapsToList(model.outputOf(source))) {
-        if (own2 ? !saidAt.has(keyOfSpan(own2)) : !isExplained(why))
-          items.push({ at: own2 ?? at2, why, sources: [source] });
+      for (const { at: at2, why } of gapsToList(model.outputOf(source))) {
+        const isListed = at2 ? reported.hasSpan(at2) : isExplained(why);
+        if (!isListed) yield { at: at2 ?? line, why, sources: [source] };
       }
     }
   }
-  for (const release of model.releases) {
+}
+function* inReleases2({ releases }) {
+  for (const release of releases) {
     const { input, output, sources: sources2, inflatedBy } = release;
     for (const item of output.unchecked ?? [])
-      items.push({ ...item, sources: sources2, referencedFrom: lineThatLoads(item.at, release) });
-    const at2 = sources2.length === 0 && !inflatedBy ? input.chart.metadata : void 0;
-    for (const gap of at2 && !isUnverified(input.release) ? gapsToList(output) : [])
-      if (at2) items.push({ at: gap.at ?? at2, why: gap.why, referencedFrom: at2 });
+      yield { ...item, sources: sources2, referencedFrom: lineThatLoads(item.at, release) };
+    if (sources2.length > 0 || inflatedBy) continue;
+    const { metadata } = input.chart;
+    if (!metadata || isUnverified(input.release)) continue;
+    for (const { at: at2, why } of gapsToList(output)) yield { at: at2 ?? metadata, why, referencedFrom: metadata };
   }
+}
+function* inBuilds(model, reported) {
   for (const use of model.kustomizations) {
     const { kustomization, referencedFrom } = use;
     if (kustomization.file?.isComponent) continue;
     const gaps = model.builds.get(kustomization)?.accumulated.gaps ?? [];
     const lacksFile = kustomization.entries.some(({ target: target2 }) => target2.kind === "missing");
     for (const { at: at2, why } of gaps) {
-      if (!at2 || why === "fault" || why === NOT_INFLATED || saidAt.has(keyOfSpan(at2))) continue;
+      if (!at2 || why === "fault" || why === NOT_INFLATED || reported.hasSpan(at2)) continue;
       const followsFromFile = lacksFile && (why.reason === "transformer" || why === VALUES_UNREAD);
       const target2 = kustomization.entries.find(({ node }) => node === at2)?.target;
       const { path: path2 } = target2?.kind === "file" ? target2.file : at2.file;
-      if (!followsFromFile && !saidInFile.has(`${path2} ${why.message}`))
-        items.push({ at: at2, why, referencedFrom, sources: standsWithoutApps(use) ? [] : use.sources() });
+      if (followsFromFile || reported.hasMessage(path2, why.message)) continue;
+      yield { at: at2, why, referencedFrom, sources: standsWithoutApps(use) ? [] : use.sources() };
     }
   }
-  return items;
 }
 function gapsToList(output) {
   const gaps = output?.gaps ?? [];
@@ -73763,14 +73798,14 @@ function isUnusedChart(chart, model) {
     (one) => one.chart === chart && (one.mayYieldArgoObjects || one.inputs.some((input) => !input.areValuesGuessed))
   );
   const mayLoad = foldersThatMayBeLoaded(model);
-  return !isInUse && mayLoad !== false && !mayLoad(chart.path);
+  return !isInUse && mayLoad !== void 0 && !mayLoad(chart.path);
 }
 var appliedSources = (model) => model.sources.filter(({ app }) => !unappliedApps(model).has(app));
 var foldersThatMayBeLoaded = memoize((model) => {
   const sources2 = appliedSources(model);
   const loadsFolderHere = ({ repoURL, path: path2 }) => path2 !== void 0 && model.isSelf(getRaw(repoURL));
   const { mayLoadAny, mayName, mayBuild } = unseenLoadsOf(sources2, model);
-  if (!sources2.some(loadsFolderHere) || mayLoadAny) return false;
+  if (!sources2.some(loadsFolderHere) || mayLoadAny) return void 0;
   return (folder) => mayName(folder) || mayBuild(folder);
 });
 function entryPointsOf(model) {
@@ -73879,14 +73914,14 @@ var SEVERITY_CAPS = /* @__PURE__ */ new Map([
   ["pruned", "not every Argo CD reads the tool settings of a drySource"]
 ]);
 var claimedSeverity = (rule2, diagnostic) => diagnostic.severity ?? rule2.severity;
-function gradeOf(rule2, diagnostic, reachability, config, ofRow) {
+function gradeOf(rule2, diagnostic, reachability, config, rowAssumption) {
   const severity = config.rules.get(rule2.id) ?? claimedSeverity(rule2, diagnostic);
   const atMostWarning = severity === "error" ? "warning" : severity;
-  if (config.unloaded && !ofRow && (reachability === "unloaded" || reachability === "unused"))
+  if (config.unloaded && !rowAssumption && (reachability === "unloaded" || reachability === "unused"))
     return { severity: { error: severity, warning: atMostWarning, off: "off" }[config.unloaded] };
-  const cap = SEVERITY_CAPS.get(reachability) ?? (ofRow && whyRowMayNotExist(ofRow));
+  const cap = SEVERITY_CAPS.get(reachability) ?? (rowAssumption && whyRowMayNotExist(rowAssumption));
   if (!cap) return { severity };
-  return { severity: atMostWarning, whyOnlyWarning: severity === "error" || ofRow ? cap : void 0 };
+  return { severity: atMostWarning, whyOnlyWarning: severity === "error" || rowAssumption ? cap : void 0 };
 }
 
 // src/report/unverified.ts
@@ -73972,39 +74007,22 @@ function resultsOf(rule2, diagnostic, model, config) {
   const blame = blameOf(diagnostic);
   const reach = reachOf(diagnostic, blame, model);
   const assumption = assumptionBehind(diagnostic, blame);
-  const ofRow = onlyAssumesRow(assumption) ? assumption : void 0;
-  const { severity, whyOnlyWarning } = gradeOf(rule2, diagnostic, reach.reachability, config, ofRow);
+  const rowAssumption = onlyAssumesRow(assumption) ? assumption : void 0;
+  const { severity, whyOnlyWarning } = gradeOf(rule2, diagnostic, reach.reachability, config, rowAssumption);
   if (severity === "off") return NOTHING;
   const claimsError = claimedSeverity(rule2, diagnostic) === "error";
   const identity = identityOf2(rule2, diagnostic);
   const isElsewhere = !isHere(diagnostic.at, model);
-  const why = whyUnconfirmed(
-    diagnostic,
-    blame,
-    ofRow ? void 0 : assumption,
-    claimsError ? reach.mayBePatched : void 0,
-    model
-  );
+  const guess = rowAssumption ? void 0 : assumption;
+  const mayBePatched = claimsError ? reach.mayBePatched : void 0;
+  const why = whyUnconfirmed(diagnostic, blame, guess, mayBePatched, model);
   if (why && (rule2.severity === "error" || !isElsewhere))
     return { findings: [], unverified: [{ ...blame, why, identity, hidesAppsIn: rule2.hidesAppsIn?.(diagnostic) }] };
-  if (isElsewhere && (!claimsError || ofRow)) return NOTHING;
+  if (isElsewhere && (!claimsError || rowAssumption)) return NOTHING;
   let wording = diagnostic;
   if (whyOnlyWarning) wording = { ...wording, message: `${diagnostic.message} (${whyOnlyWarning})` };
   if (mayQuoteForeign(blame, model)) wording = { ...wording, ...withheldWording(rule2) };
-  if (isElsewhere) wording = { ...wording, ...wordingFromAfar(rule2, diagnostic) };
-  const {
-    message: message2,
-    help,
-    kustomization,
-    related,
-    cause,
-    fix,
-    missingPath,
-    wouldBeFixedBy,
-    groupKey,
-    hasSharedCause,
-    fingerprint
-  } = wording;
+  if (isElsewhere) wording = { ...wording, ...wordingForOtherTree(rule2, diagnostic) };
   const findings = placementsOf(blame, model).map(
     (placed2) => ({
       rule: rule2,
@@ -74014,17 +74032,17 @@ function resultsOf(rule2, diagnostic, model, config) {
       referencedFrom: placed2.referencedFrom,
       sources: placed2.sources ?? [],
       apps: appsOfBlame(placed2),
-      message: message2,
-      help,
-      kustomization,
-      related,
-      cause,
-      fix,
-      missingPath,
-      wouldBeFixedBy,
-      groupKey,
-      hasSharedCause,
-      fingerprint
+      message: wording.message,
+      help: wording.help,
+      kustomization: wording.kustomization,
+      related: wording.related,
+      cause: wording.cause,
+      fix: wording.fix,
+      missingPath: wording.missingPath,
+      wouldBeFixedBy: wording.wouldBeFixedBy,
+      groupKey: wording.groupKey,
+      hasSharedCause: wording.hasSharedCause,
+      fingerprint: wording.fingerprint
     })
   );
   return { findings, unverified: [] };
@@ -74047,7 +74065,7 @@ function assumptionInSources({ affectedSources, kustomization }, { sources: sour
   const assumptions = sources2.map(assumptionOf2);
   return assumptions.find(onlyAssumesRow) ?? assumptions[0];
 }
-function wordingFromAfar(rule2, { at: at2, message: message2 }) {
+function wordingForOtherTree(rule2, { at: at2, message: message2 }) {
   const where2 = describeElsewhere(at2);
   const cleared = { fix: void 0, missingPath: void 0, related: [] };
   if (mayQuote(at2.file.origin)) return { ...cleared, message: `in ${where2}: ${message2}` };
@@ -74069,54 +74087,6 @@ function withoutRepeats3(findings) {
       sources: unique(alike.flatMap(({ sources: sources2 }) => sources2))
     };
   });
-}
-
-// src/config/suppressions.ts
-var KEYWORD = "gitops-lint-disable-";
-var DIRECTIVE3 = /((?<!\S)(?:#{1,3}|\/\/)|\/\*)[ \t]*(gitops-lint-disable-(line|next-line|file)(?![\w-]):?)/;
-var COMMENT_OR_BLANK = /^\s*(?:#|\/\/|(?:\{\{-?\s*)?\/\*(?:(?!\*\/).)*\*\/(?:\s*-?\}\})?\s*$|$)/;
-var LINE = /([^\r\n]*)(?:\r\n|\r|\n|$)/g;
-function findSuppressions(fileText) {
-  if (!fileText.text.includes(KEYWORD)) return [];
-  const found = [];
-  const lineAt = (start) => positionOf({ file: fileText, start, end: start }).line;
-  let waiting = [];
-  for (const { 1: text = "", index: offset } of fileText.text.matchAll(LINE)) {
-    if (waiting.length && !COMMENT_OR_BLANK.test(text)) {
-      for (const suppression2 of waiting) found.push({ ...suppression2, line: lineAt(offset) });
-      waiting = [];
-    }
-    const match = text.includes(KEYWORD) ? DIRECTIVE3.exec(text) : null;
-    if (!match || endsInQuotes(text.slice(0, match.index))) continue;
-    const [opening, marker, keyword = "", form] = match;
-    const after = match.index + opening.length;
-    const rest = (marker === "/*" ? text.slice(after).split("*/")[0] ?? "" : text.slice(after)).trimEnd();
-    const at2 = { file: fileText, start: offset + after - keyword.length, end: offset + after + rest.length };
-    const suppression = { at: at2, ...rulesAndReason(rest) };
-    if (form === "next-line") waiting.push(suppression);
-    else found.push({ ...suppression, line: form === "file" ? "file" : lineAt(offset) });
-  }
-  for (const suppression of waiting) found.push({ ...suppression, line: lineAt(fileText.text.length) + 1 });
-  return found.sort((a2, b4) => a2.at.start - b4.at.start);
-}
-var covers = ({ rules: rules2, line: covered }, rule2, line) => (covered === "file" || covered === line) && (!rules2.length || rules2.some((id2) => id2 === rule2 || id2.endsWith("/*") && rule2.startsWith(id2.slice(0, -1))));
-function rulesAndReason(text) {
-  const separator = /\s(?:--+|#)/.exec(text);
-  return {
-    rules: text.slice(0, separator?.index).split(/[\s,]+/).filter(Boolean),
-    reason: separator ? text.slice(separator.index + separator[0].length).trim() : ""
-  };
-}
-function endsInQuotes(text) {
-  let quote2 = "";
-  for (let index2 = 0; index2 < text.length; index2++) {
-    const char = text.charAt(index2);
-    if (quote2 === '"' && char === "\\") index2++;
-    else if (quote2) quote2 = char === quote2 ? "" : quote2;
-    else if (char === "#" && !text.charAt(index2 - 1).trim()) return false;
-    else if ((char === '"' || char === "'") && !/\w/.test(text.charAt(index2 - 1))) quote2 = char;
-  }
-  return quote2 !== "";
 }
 
 // src/report/suppress.ts
@@ -74170,8 +74140,127 @@ function filesRead({ kustomizations, looseFiles, declarations, sources: sources2
   return [...files].filter(({ origin }) => origin.kind === "checkout");
 }
 
+// src/report/change.ts
+async function configOfBase(base, head, scope) {
+  const defaults = defaultPaths(scope);
+  const paths = head.file && !defaults.includes(head.file.path) ? [head.file.path] : defaults;
+  const isChanged = (path2) => base.added.has(path2) || base.modified.has(path2) || base.deleted.has(path2);
+  if (!paths.some(isChanged)) return head;
+  const [file] = await readFilesAt(
+    base.tree,
+    paths.filter((path2) => base.tree.kind(path2) === "file")
+  );
+  try {
+    return file ? parseConfig(textOfFile(file), RULE_IDS) : DEFAULT_CONFIG;
+  } catch (error2) {
+    if (error2 instanceof UsageError) return void 0;
+    throw error2;
+  }
+}
+var isManifestOrTemplate = (path2) => /\.(ya?ml|json|tpl|jsonnet|libsonnet)$|Kustomization$/.test(path2);
+var formOf2 = ({ line, rules: rules2 }) => [line === "file", ...rules2.toSorted()].join(" ");
+async function suppressionsAt(tree, path2) {
+  const file = path2 === void 0 ? void 0 : await readFileAt(tree, path2);
+  return groupBy(file ? suppressionsIn(textOfFile(file)) : [], formOf2);
+}
+async function filesGainingSuppressions(base, checkout) {
+  const touched = [...base.added, ...base.modified].filter(isManifestOrTemplate);
+  const gains = await Promise.all(
+    touched.map(async (path2) => {
+      const now = await suppressionsAt(checkout, path2);
+      if (now.size === 0) return void 0;
+      const oldPath = base.added.has(path2) ? formerPaths(await base.renames()).get(path2) : path2;
+      const before = await suppressionsAt(base.tree, oldPath);
+      return [...now].some(([form, { length }]) => length > (before.get(form)?.length ?? 0)) ? path2 : void 0;
+    })
+  );
+  return gains.filter(isPresent).sort();
+}
+function configNote(head, before) {
+  if (!before) return "The base's config file is not valid, so both sides were judged with this change's settings.";
+  const edited = ["rules", "ignore", "unloaded"].filter((key) => !isDeepStrictEqual4(head[key], before[key]));
+  if (edited.length === 0) return void 0;
+  return `This change edits ${edited.join(" and ")} in the config file. Both sides were judged with the new settings.`;
+}
+async function editNotes(base, checkout, head, before) {
+  const files = await filesGainingSuppressions(base, checkout);
+  const named = files.slice(0, 5).join(", ") + (files.length > 5 ? " and more" : "");
+  const suppressionNote = files.length > 0 ? `This change adds a suppression in ${named}.` : void 0;
+  return [configNote(head, before), suppressionNote].filter(isPresent);
+}
+
+// src/report/partial-base.ts
+var TRANSIENT_REASONS = ["unreachable", "unreadable", "limit"];
+async function whyBaseIsUnread(base, checkout) {
+  const mayBeLoaded = (path2) => isManifestOrTemplate(path2) && base.tree.kind(path2) === "file";
+  const reads = [...base.modified, ...base.deleted].filter(mayBeLoaded).map(async (path2) => {
+    const before = await base.tree.read(path2);
+    if (!isUnverified(before)) return void 0;
+    const hidesNothing = base.deleted.has(path2) ? isTooLarge(before) : isUnverified(await checkout.read(path2));
+    return hidesNothing ? void 0 : { path: path2, why: before };
+  });
+  const failures = (await Promise.all(reads)).filter(isPresent);
+  const gravest = failures.find(({ why }) => !isTooLarge(why)) ?? failures[0];
+  if (!gravest) return void 0;
+  return {
+    reason: gravest.why.reason,
+    message: `${gravest.path} could not be read on the base: ${gravest.why.message}`,
+    paths: new Set(failures.map(({ path: path2 }) => path2))
+  };
+}
+var isTooLarge = ({ reason }) => reason === "limit";
+function whyMayBeOld(sides) {
+  const { head, base, compared, appIdOf } = sides;
+  const { unread } = compared;
+  const { byFile, byApp } = unseenOnBase(sides);
+  const inLineage = (app) => {
+    const lineage = /* @__PURE__ */ new Set([app]);
+    for (const one of lineage) {
+      const why = byApp.get(appIdOf(one)) ?? byFile.get(one.at.file.path);
+      if (why) return why;
+      for (const parent of parentsIn(head.model).get(one) ?? []) lineage.add(parent);
+    }
+    return void 0;
+  };
+  return (finding) => {
+    if (!unread && byFile.size + byApp.size === 0) return void 0;
+    if (isCausedByChange(finding, compared)) return void 0;
+    const { path: path2 } = finding.at.file;
+    if (unread && (!isTooLarge(unread) || unread.paths.has(path2))) return unread;
+    if (byFile.has(path2)) return byFile.get(path2);
+    if (finding.rule.belongsTo === "file" && pathsInUse(base.model).has(path2)) return void 0;
+    const ofApps = finding.apps.map(inLineage);
+    return ofApps.length > 0 && ofApps.every(isPresent) ? ofApps[0] : void 0;
+  };
+}
+function unseenOnBase({ head, base, appIdOf }) {
+  const keyOfItem = ({ at: at2, why }) => `${at2.file.path} ${why.message}`;
+  const onHead = new Set(head.unverified.map(keyOfItem));
+  const items = base.unverified.filter(
+    (item) => TRANSIENT_REASONS.includes(item.why.reason) && !onHead.has(keyOfItem(item))
+  );
+  const usesByFile = groupBy(base.model.kustomizations, ({ kustomization }) => kustomization.paths[0]);
+  const directories = unique(base.model.sources.map(({ contents }) => contents.directory));
+  const manifests = new Set(directories.flatMap((directory) => directory?.files.map(({ file }) => file.path) ?? []));
+  const [byFile, byApp] = [/* @__PURE__ */ new Map(), /* @__PURE__ */ new Map()];
+  for (const item of items) {
+    const { path: path2 } = item.at.file;
+    const why = { reason: item.why.reason, message: `the base could not be checked there: ${item.why.message}` };
+    const building = usesByFile.get(path2)?.flatMap((use) => use.sources()) ?? [];
+    const apps = [...appsOfBlame(item), ...building.map(({ app }) => app)];
+    if (!manifests.has(path2)) for (const app of apps) byApp.set(appIdOf(app), why);
+    if (apps.length === 0 || manifests.has(path2) || pathsInUse(base.model).has(path2)) byFile.set(path2, why);
+  }
+  return { byFile, byApp };
+}
+function isCausedByChange({ at: at2, missingPath }, { base, unread, renames }) {
+  if (missingPath?.tree.origin.kind === "checkout" && base.tree.kind(missingPath.path) !== void 0) return true;
+  const hasUnreadDeletion = [...unread?.paths ?? []].some((path2) => base.deleted.has(path2));
+  return base.added.has(at2.file.path) && !formerPaths(renames).has(at2.file.path) && !hasUnreadDeletion;
+}
+
 // src/report/unverified-age.ts
-function tally3(items, keysOf5) {
+function offsetsByKey(items, keysOf5) {
   const offsets = /* @__PURE__ */ new Map();
   for (const item of items.toSorted((a2, b4) => a2.at.start - b4.at.start))
     for (const key of keysOf5(item)) cached(offsets, key, () => /* @__PURE__ */ new Set()).add(item.at.start);
@@ -74184,10 +74273,12 @@ function agesOf(items, onBase, { base, renames }, touchedApps, appIdOf) {
     return owners.map((owner) => `${owner} ${item.why.reason} ${item.why.message}`);
   };
   const keysNow = (item) => keysIn2(formerPaths(renames).get(item.at.file.path) ?? item.at.file.path, item);
-  const before = tally3(onBase, (item) => keysIn2(item.at.file.path, item));
-  const surplus = new Map(
-    [...tally3(items, keysNow)].map(([key, offsets]) => [key, new Set([...offsets].slice(before.get(key)?.size ?? 0))])
-  );
+  const before = offsetsByKey(onBase, (item) => keysIn2(item.at.file.path, item));
+  const surplus = /* @__PURE__ */ new Map();
+  for (const [key, offsets] of offsetsByKey(items, keysNow)) {
+    const countOnBase = before.get(key)?.size ?? 0;
+    surplus.set(key, new Set([...offsets].slice(countOnBase)));
+  }
   return memoize((item) => {
     if (keysNow(item).some((key) => surplus.get(key)?.has(item.at.start))) return "new";
     const apps = appsOfBlame(item);
@@ -74200,19 +74291,20 @@ function agesOf(items, onBase, { base, renames }, touchedApps, appIdOf) {
 function buildReport(inputs) {
   const { model, config, scope, urls, compared, notes } = inputs;
   const isShown2 = ({ file }) => isWithin(file.path, scope) && !isIgnored(config, file.path);
-  const inScope = (items) => items.filter(({ at: at2 }) => isShown2(at2));
+  const inScope = (items2) => items2.filter(({ at: at2 }) => isShown2(at2));
   const results = suppress(runRules(model, config), model, config);
   const describe7 = describeSources(model, results);
-  const split3 = compared ? splitByBase(results, compared, inputs, isShown2, describe7) : { added: results.findings, existing: [], undecided: [], change: null };
+  const split3 = compared ? splitByBase(results, compared, inputs, isShown2, describe7) : { added: results.findings, existing: [], mayBeOld: [], change: null };
   const argocd = argocdOf(model);
   const causes = compared && causesOf(compared, argocd.version);
   const findings = presentFindings(inScope(split3.added), model, causes);
   const existing = presentFindings(inScope(split3.existing), model);
-  const open = inScope([...stillUnverified(results), ...split3.undecided]);
+  const items = inScope([...stillUnverified(results), ...split3.mayBeOld]);
   const { impact, unverifiedOnBase = [] } = split3;
-  const allNew = inputs.lacksBase ? () => "new" : void 0;
-  const ageOf = compared && impact ? agesOf(open, unverifiedOnBase, compared, impact.touched, appIdsIn(model)) : allNew;
-  const unverified4 = presentUnverified(open, model, ageOf);
+  let ageOf;
+  if (compared && impact) ageOf = agesOf(items, unverifiedOnBase, compared, impact.touched, appIdsIn(model));
+  else if (inputs.lacksBase) ageOf = () => "new";
+  const unverified4 = presentUnverified(items, model, ageOf);
   const sources2 = presentSources(model, describe7, isShown2);
   const kustomizations = countKustomizations(model, scope);
   const count = (wanted) => findings.filter(({ severity }) => severity === wanted).length;
@@ -74259,12 +74351,13 @@ function splitByBase(results, compared, { model, config }, isShown2, describe7) 
   const isVisible = (finding) => !hidden.has(finding);
   const whyOld = whyMayBeOld({ head: headSide, base: baseSide, compared, appIdOf });
   const certain2 = [];
-  const undecided = [];
+  const mayBeOld = [];
   for (const finding of added.filter(isVisible)) {
     const why = whyOld(finding);
-    const message2 = `${finding.message}, which may be an old fault, since ${why?.message}`;
-    if (why) undecided.push({ at: finding.at, why: { reason: why.reason, message: message2 } });
-    else certain2.push(finding);
+    if (why) {
+      const message2 = `${finding.message}, which may be an old fault, since ${why.message}`;
+      mayBeOld.push({ at: finding.at, why: { reason: why.reason, message: message2 } });
+    } else certain2.push(finding);
   }
   const unseenInHead = new BlindSpots(baseSide, headSide, appIdOf);
   const isGone = (finding) => !unseenInHead.mayHideFinding(finding, renames.get(finding.at.file.path) ?? finding.at.file.path);
@@ -74281,7 +74374,7 @@ function splitByBase(results, compared, { model, config }, isShown2, describe7) 
   return {
     added: certain2,
     existing: existing.filter(isVisible),
-    undecided,
+    mayBeOld,
     change: change2,
     impact: impactOf(model, addedApps, removedApps, isShown2, (source) => describe7(source).reason),
     unverifiedOnBase: baseSide.unverified
@@ -74303,50 +74396,6 @@ function countKustomizations({ kustomizations, checkout }, scope) {
   const all2 = unique(kustomizations.map(({ kustomization }) => kustomization));
   const files = all2.filter((one) => one.tree === checkout && !isAppOverlay(one));
   return files.filter(({ directory }) => isWithin(directory, scope)).length;
-}
-
-// src/report/change.ts
-import { isDeepStrictEqual as isDeepStrictEqual4 } from "node:util";
-async function configOfBase(base, head) {
-  const path2 = head.file?.path ?? ".gitops-lint.yaml";
-  if (![base.added, base.modified, base.deleted].some((paths) => paths.has(path2))) return head;
-  const file = await readFileAt(base.tree, path2);
-  try {
-    return file ? parseConfig(textOfFile(file), RULE_IDS) : DEFAULT_CONFIG;
-  } catch (error2) {
-    if (error2 instanceof UsageError) return void 0;
-    throw error2;
-  }
-}
-var scopeOf2 = ({ line, rules: rules2 }) => [line === "file", ...rules2.toSorted()].join(" ");
-async function suppressionsAt(tree, path2) {
-  const file = path2 === void 0 ? void 0 : await readFileAt(tree, path2);
-  return groupBy(file ? suppressionsIn(textOfFile(file)) : [], scopeOf2);
-}
-async function filesGainingSuppressions(base, checkout) {
-  const touched = [...base.added, ...base.modified].filter((path2) => /\.(ya?ml|json|tpl)$|Kustomization$/.test(path2));
-  const gains = await Promise.all(
-    touched.map(async (path2) => {
-      const now = await suppressionsAt(checkout, path2);
-      if (now.size === 0) return void 0;
-      const oldPath = base.added.has(path2) ? formerPaths(await base.renames()).get(path2) : path2;
-      const before = await suppressionsAt(base.tree, oldPath);
-      return [...now].some(([reach, { length }]) => length > (before.get(reach)?.length ?? 0)) ? path2 : void 0;
-    })
-  );
-  return gains.filter(isPresent).sort();
-}
-function configNote(head, before) {
-  if (!before) return "The base's config file is not valid, so both sides were judged with this change's settings.";
-  const edited = ["rules", "ignore", "unloaded"].filter((key) => !isDeepStrictEqual4(head[key], before[key]));
-  if (edited.length === 0) return void 0;
-  return `This change edits ${edited.join(" and ")} in the config file. Both sides were judged with the new settings.`;
-}
-async function editNotes(base, checkout, head, before) {
-  const files = await filesGainingSuppressions(base, checkout);
-  const named = files.slice(0, 5).join(", ") + (files.length > 5 ? " and more" : "");
-  const suppressionNote = files.length > 0 ? `This change adds a suppression in ${named}.` : void 0;
-  return [configNote(head, before), suppressionNote].filter(isPresent);
 }
 
 // src/report/secrets.ts
@@ -79640,7 +79689,7 @@ import { join as join14 } from "node:path";
 var ROUTING = /^http\.(?:.+\.)?(?:proxy|proxyauthmethod|sslca\w+|sslverify|sslbackend|version)$/;
 var LOGIN = /^http\.(?:.+\.)?(?:extraheader|sslcert|sslkey)$|^credential\./;
 var REWRITE = /^url\..*\.insteadof$/;
-var HEADER = /^http\.(?:(.+)\.)?extraheader$/;
+var HEADER2 = /^http\.(?:(.+)\.)?extraheader$/;
 var USER_INFO = /(?<=https?:\/\/)[^/]*@/i;
 var matching = (settings, ...patterns) => settings.filter(([key]) => patterns.some((pattern) => pattern.test(key)));
 var Credentials = class {
@@ -79671,9 +79720,9 @@ var Credentials = class {
   sendsHeader(address, own2) {
     if (this.token(address)) return true;
     const destination = this.#config.rewrite(address.url);
-    const headers = matching(own2 ? this.#config.all : this.#config.user, HEADER);
+    const headers = matching(own2 ? this.#config.all : this.#config.user, HEADER2);
     return headers.some(
-      ([key, value]) => /^authorization:/i.test(value) && destination.startsWith(HEADER.exec(key)?.[1] ?? "")
+      ([key, value]) => /^authorization:/i.test(value) && destination.startsWith(HEADER2.exec(key)?.[1] ?? "")
     );
   }
   markRefused(address) {
@@ -81275,7 +81324,7 @@ var Run = class {
   }
   async compareWith(base, branch, fromHead, loading) {
     const { config, workspace } = this;
-    const own2 = await configOfBase(base, config);
+    const own2 = await configOfBase(base, config, this.root.scope);
     const { rules: rules2, ignore, unloaded } = config;
     const baseConfig = own2 ? { ...own2, rules: rules2, ignore, unloaded } : config;
     const side = { ...loading.side, tree: base.tree, commit: base.commit };

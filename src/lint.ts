@@ -136,7 +136,7 @@ class Run {
 
   private async compareWith(base: Base, branch: string, fromHead: Reusable, loading: LoadOptions): Promise<Compared> {
     const { config, workspace } = this;
-    const own = await configOfBase(base, config);
+    const own = await configOfBase(base, config, this.root.scope);
     // What the config says of the install is the base's own, so that a change to it shows what it breaks.
     const { rules, ignore, unloaded } = config;
     const baseConfig = own ? { ...own, rules, ignore, unloaded } : config;

@@ -1,5 +1,5 @@
 import { lstatSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, isAbsolute, join, posix, relative, resolve, sep } from 'node:path';
 import { LIMITS, MEGABYTE } from '../common/limits.ts';
 import { UsageError } from '../common/usage-error.ts';
 import { decodeText } from '../yaml/decode.ts';
@@ -7,15 +7,17 @@ import { type Config, DEFAULT_CONFIG, parseConfig } from './config.ts';
 
 const DEFAULT_NAMES = ['.gitops-lint.yaml', '.gitops-lint.yml'];
 
+/** Where the config file is looked for, in this order. */
+export const defaultPaths = (scope: string): string[] =>
+  [scope, ''].flatMap((folder) => DEFAULT_NAMES.map((name) => posix.join(folder, name)));
+
 /** `root.scope` is the folder to report on, relative to `root.directory`. `configFile` is relative to the process. */
 export function loadConfig(
   root: { directory: string; scope: string },
   configFile: string | undefined,
   ruleIds: readonly string[],
 ): Config {
-  const candidates = [root.scope, ''].flatMap((folder) =>
-    DEFAULT_NAMES.map((name) => resolve(root.directory, folder, name)),
-  );
+  const candidates = defaultPaths(root.scope).map((path) => resolve(root.directory, path));
   const file = configFile === undefined ? candidates.find(exists) : resolve(configFile);
   if (file === undefined) return DEFAULT_CONFIG;
 

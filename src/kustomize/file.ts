@@ -5,6 +5,7 @@ import type { Span, TreeFile } from '../common/file.ts';
 import { cached, memoize } from '../common/memo.ts';
 import type { Tree } from '../tree/tree.ts';
 import type { Problem } from '../yaml/document.ts';
+import { hasContent } from '../yaml/document.ts';
 import { newMapping, unknownIn } from '../yaml/edit.ts';
 import {
   get,
@@ -49,7 +50,7 @@ export interface KustomizationFile {
 export const readKustomizationFile = memoize((file: TreeFile): KustomizationFile => {
   const { file: fileText, documents } = readYaml(file);
   // Only the first document is read, but comments before the first separator are not a document.
-  const document = documents.find(({ shape, problem }) => problem || shape !== 'empty');
+  const document = documents.find(hasContent);
   const at = { file: fileText, start: 0, end: Math.max(0, fileText.text.search(/\r|\n|$/)) };
   const inDecoding: Fault[] = [];
   const written = document?.node();

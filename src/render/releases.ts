@@ -17,6 +17,7 @@ import { mergeChartValues, withoutDefaults } from '../kustomize/chart-values.ts'
 import type { InflatedChart, Kustomization } from '../kustomize/kustomization.ts';
 import { joinPath } from '../tree/paths.ts';
 import { readFilesAt, whyUnreadable } from '../tree/read.ts';
+import { hasContent } from '../yaml/document.ts';
 import { getRaw, newText, newUnknown, unknownIn, withText } from '../yaml/edit.ts';
 import { get, getFields, getItems, getString, getTexts, isText, isTrue, type Node } from '../yaml/node.ts';
 import { firstNode, parseEmbedded, readYaml, textOfFile } from '../yaml/read.ts';
@@ -42,7 +43,7 @@ export async function releaseOfSource(source: Source): Promise<Release | Unverif
   if (unreadable) return unreadable;
   const inlineText = get(helm, 'values');
   const inlineDocuments = isText(inlineText) ? parseEmbedded(inlineText).documents : [];
-  const inline = inlineDocuments.find(({ shape, problem }) => problem || shape !== 'empty');
+  const inline = inlineDocuments.find(hasContent);
   const inlineValues = get(helm, 'valuesObject') ?? inline?.node();
   const isInlineUsable = get(helm, 'valuesObject') ? inlineValues?.kind === 'map' : !inline || inline.shape === 'map';
   if (!isInlineUsable || files.some(isUnusable)) return VALUES_UNREAD;

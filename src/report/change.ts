@@ -3,20 +3,27 @@ import { isDeepStrictEqual } from 'node:util';
 import { groupBy, isPresent } from '../common/collections.ts';
 import { UsageError } from '../common/usage-error.ts';
 import { type Config, DEFAULT_CONFIG, parseConfig } from '../config/config.ts';
+import { defaultPaths } from '../config/load.ts';
 import type { Suppression } from '../config/suppressions.ts';
 import { RULE_IDS } from '../rules/index.ts';
 import { formerPaths } from '../tree/change/renames.ts';
-import { readFileAt } from '../tree/read.ts';
+import { readFileAt, readFilesAt } from '../tree/read.ts';
 import type { Tree } from '../tree/tree.ts';
 import type { Base } from '../tree/workspace-types.ts';
 import { textOfFile } from '../yaml/read.ts';
 import { suppressionsIn } from './suppress.ts';
 
 /** The base's own config file. Undefined if it cannot be read, as an old one may not be. */
-export async function configOfBase(base: Base, head: Config): Promise<Config | undefined> {
-  const path = head.file?.path ?? '.gitops-lint.yaml';
-  if (![base.added, base.modified, base.deleted].some((paths) => paths.has(path))) return head;
-  const file = await readFileAt(base.tree, path);
+export async function configOfBase(base: Base, head: Config, scope: string): Promise<Config | undefined> {
+  const defaults = defaultPaths(scope);
+  const paths = head.file && !defaults.includes(head.file.path) ? [head.file.path] : defaults;
+  const isChanged = (path: string): boolean =>
+    base.added.has(path) || base.modified.has(path) || base.deleted.has(path);
+  if (!paths.some(isChanged)) return head;
+  const [file] = await readFilesAt(
+    base.tree,
+    paths.filter((path) => base.tree.kind(path) === 'file'),
+  );
   try {
     return file ? parseConfig(textOfFile(file), RULE_IDS) : DEFAULT_CONFIG;
   } catch (error) {
@@ -25,7 +32,8 @@ export async function configOfBase(base: Base, head: Config): Promise<Config | u
   }
 }
 
-export const isManifestOrTemplate = (path: string): boolean => /\.(ya?ml|json|tpl)$|Kustomization$/.test(path);
+export const isManifestOrTemplate = (path: string): boolean =>
+  /\.(ya?ml|json|tpl|jsonnet|libsonnet)$|Kustomization$/.test(path);
 
 const formOf = ({ line, rules }: Suppression): string => [line === 'file', ...rules.toSorted()].join(' ');
 

@@ -1,4 +1,4 @@
-import { isAscii, isUtf8 } from 'node:buffer';
+import { isUtf8 } from 'node:buffer';
 
 export interface Decoded {
   readonly text: string;
@@ -16,8 +16,7 @@ export function decodeText(bytes: Buffer): Decoded {
     return { text: units.swap16().toString('utf16le'), encoding: 'utf-16be', bom: true };
   }
   const bom = bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf;
-  const text = isAscii(bytes) ? bytes.toString('latin1') : bytes.toString('utf8', bom ? 3 : 0);
-  return { text, encoding: 'utf-8', bom };
+  return { text: bytes.toString('utf8', bom ? 3 : 0), encoding: 'utf-8', bom };
 }
 
 /** The offset in the decoded text of the first bytes that were not UTF-8, or -1. */

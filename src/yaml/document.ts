@@ -44,3 +44,6 @@ export const syntaxFaults = (problem: Problem | undefined, help: string): Fault[
   problem?.kind === 'syntax'
     ? [{ kind: 'syntax', at: problem.at, message: `not valid YAML: ${problem.message}`, help }]
     : [];
+
+/** A document that does not parse counts, since a reader stops at it too. */
+export const hasContent = ({ shape, problem }: YamlDocument): boolean => problem !== undefined || shape !== 'empty';

@@ -105,6 +105,20 @@ describe('notes on a change', () => {
     expect(report.summary.notes).toEqual(['This change adds a suppression in a.yaml.']);
   });
 
+  test('a suppression in Jsonnet is mentioned', async () => {
+    const report = await lintChange(
+      { 'a.yaml': app('a', 'gone'), 'lib/a.libsonnet': '{}' },
+      { 'lib/a.libsonnet': '// gitops-lint-disable-file\n{}' },
+    );
+    expect(report.summary.notes).toEqual(['This change adds a suppression in lib/a.libsonnet.']);
+  });
+
+  test('a config file that is deleted is mentioned, under either name', async () => {
+    const files = { '.gitops-lint.yml': 'ignore: [old]\n', 'a.yaml': app('a', 'gone') };
+    const report = await lintChange(files, { '.gitops-lint.yml': null });
+    expect(report.summary.notes).toEqual([expect.stringContaining('This change edits ignore in the config file')]);
+  });
+
   test('a base whose config is not valid is said to be so', async () => {
     const files = { '.gitops-lint.yaml': 'rulez: {}\n', 'a.yaml': app('a', 'gone') };
     const report = await lintChange(files, { '.gitops-lint.yaml': 'plugins: [x]\n' });

@@ -10,6 +10,7 @@ import { baseName, dirName } from '../../tree/paths.ts';
 import { whyUnreadable } from '../../tree/read.ts';
 import type { Tree } from '../../tree/tree.ts';
 import type { YamlDocument } from '../../yaml/document.ts';
+import { hasContent } from '../../yaml/document.ts';
 import { isNull, type Node, type Text } from '../../yaml/node.ts';
 import { readYaml } from '../../yaml/read.ts';
 import { type SetContext, stopIfCertain } from './context.ts';
@@ -37,7 +38,7 @@ export async function fileRows(
   if (isUnverified(file)) return unread(file);
   const opaque = whyUnreadable(file);
   if (opaque) return unread(opaque);
-  const document = readYaml(file).documents.find(({ shape, problem }) => problem || shape !== 'empty');
+  const document = readYaml(file).documents.find(hasContent);
   if (document?.problem?.kind === 'limit') return unread({ reason: 'limit', message: document.problem.message });
 
   if (!document && !context.may('emptyGeneratorFileIsRow')) return [];

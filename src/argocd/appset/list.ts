@@ -1,4 +1,5 @@
 import { toValue } from '../../golang/template/from-node.ts';
+import { hasContent } from '../../yaml/document.ts';
 import { describeType } from '../../yaml/edit.ts';
 import { get, getItems, isText, type Node } from '../../yaml/node.ts';
 import { hasPlaceholder, unfilledPlaceholder } from '../../yaml/placeholder.ts';
@@ -23,7 +24,7 @@ export function listRows(list: Node, isRendered: boolean, context: SetContext): 
   // Another tool may put the whole list here.
   if (/^\s*[$<_%@]/.test(text.value) && hasPlaceholder(text.value) && !text.value.includes('<no value>'))
     return [...rows, openRow(unfilledPlaceholder(text.value))];
-  const document = parseEmbedded(text).documents.find(({ shape, problem }) => problem || shape !== 'empty');
+  const document = parseEmbedded(text).documents.find(hasContent);
   if (document?.problem?.kind === 'limit')
     return [...rows, openRow({ reason: 'limit', message: document.problem.message })];
   if (document && document.shape !== 'list') {

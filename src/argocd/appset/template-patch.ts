@@ -1,6 +1,7 @@
 // Mirrors applyTemplatePatch: the rendered text is decoded as an Application, then merged as a strategic merge patch.
 
 import type { UnverifiedReason } from '../../common/unverified.ts';
+import { hasContent } from '../../yaml/document.ts';
 import { compose, newMapping, setIn } from '../../yaml/edit.ts';
 import { isJson } from '../../yaml/json.ts';
 import { get, getFields, type Node, type Text } from '../../yaml/node.ts';
@@ -39,7 +40,7 @@ export function applyTemplatePatch(app: Node, patch: Text, renderer: Renderer, r
 
   const isLiteral = result.text === patch.value;
   const { documents } = isLiteral ? parseEmbedded(patch) : parseYaml({ ...patch.file, text: result.text });
-  const document = documents.find(({ shape, problem }) => problem || shape !== 'empty');
+  const document = documents.find(hasContent);
   if (document?.problem?.kind === 'limit') return unapplied({ reason: 'limit', message: document.problem.message });
   if (document && document.shape !== 'map') return failed([noMapping(patch, document.problem?.message, context)]);
   if (result.text.trimStart().startsWith('{') && !isJson(result.text)) return failed([noJson(patch)]);

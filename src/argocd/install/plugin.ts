@@ -5,6 +5,7 @@ import type { Span } from '../../common/file.ts';
 import { cached } from '../../common/memo.ts';
 import { didYouMean, nearest } from '../../common/suggest.ts';
 import type { YamlDocument } from '../../yaml/document.ts';
+import { hasContent } from '../../yaml/document.ts';
 import { describeType, getRaw, newMapping, unknownIn, walk } from '../../yaml/edit.ts';
 import { get, getItems, getText, isNull, isText, isTrue, keyOf, type Node, type Text } from '../../yaml/node.ts';
 import { hasPlaceholder, unlessPlaceholder } from '../../yaml/placeholder.ts';
@@ -121,7 +122,7 @@ function documentsIn(value: Node): readonly YamlDocument[] {
 }
 
 function readPlugin(value: Node): Plugin {
-  const document = documentsIn(value).find(({ shape, problem }) => problem || shape !== 'empty');
+  const document = documentsIn(value).find(hasContent);
   const unnamed = { name: '', bareName: '', at: value, spec: undefined };
   if (document?.problem) {
     const { at, kind, message } = document.problem;

@@ -2,6 +2,7 @@
 
 import type { Span } from '../../common/file.ts';
 import { LIMITS } from '../../common/limits.ts';
+import { hasContent } from '../../yaml/document.ts';
 import { get, getFields, getItems, getString, getTexts, type Node, type Text } from '../../yaml/node.ts';
 import { addValueGap, type Step, unmodelled } from '../accumulator.ts';
 import { yamlOf } from '../kustomization.ts';
@@ -84,7 +85,7 @@ export function applyConfigurations(step: Step, kustomization: Node): void {
 
 function firstNodeAt(step: Step, path: Text): Node | undefined {
   const yaml = yamlOf(step.entryAt(path));
-  const first = yaml?.documents.find(({ shape, problem }) => problem || shape !== 'empty');
+  const first = yaml?.documents.find(hasContent);
   if (yaml && !first?.problem) return first?.node();
   addValueGap(step.into, path, unmodelled(`the field specs in "${path.value}" cannot be read`));
   step.into.config = { ...step.into.config, isPartial: true };

@@ -3,6 +3,7 @@
 import type { Fault } from '../../common/fault.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import type { YamlFile } from '../../yaml/document.ts';
+import { hasContent } from '../../yaml/document.ts';
 import { isJson } from '../../yaml/json.ts';
 import { getItems, type Node } from '../../yaml/node.ts';
 import { holdsTemplate } from '../../yaml/template.ts';
@@ -23,7 +24,7 @@ const rejected = (message: string, help: string): Patch => ({ fault: { message, 
 
 /** `inline` is the text of a patch that has no file. The result is empty where another rule says what is wrong. */
 export function readPatch(yaml: YamlFile, format: PatchFormat, hasTarget: boolean, inline?: string): Patch {
-  const first = yaml.documents.find(({ shape, problem }) => problem || shape !== 'empty');
+  const first = yaml.documents.find(hasContent);
   const text = inline?.trim() ?? yaml.file.text;
   // Text that starts with a bracket goes to Go's JSON parser, not to its YAML parser.
   const mustBeJson = text.startsWith('[');

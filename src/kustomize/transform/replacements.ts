@@ -2,6 +2,7 @@ import type { Fault } from '../../common/fault.ts';
 import { LIMITS } from '../../common/limits.ts';
 import { effectiveNamespace } from '../../kube/key.ts';
 import { groupOf, versionOf } from '../../kube/object.ts';
+import { hasContent } from '../../yaml/document.ts';
 import { compose, getRaw, newSequence, newUnknown, unknownIn } from '../../yaml/edit.ts';
 import { get, getItems, getString, getText, getTexts, isNull, isTrue, type Node, type Text } from '../../yaml/node.ts';
 import type { ObjectId } from '../../yaml/object-id.ts';
@@ -45,7 +46,7 @@ export function applyReplacements(step: Step, items: readonly Node[]): void {
 
 function replacementsIn(step: Step, path: Text): Node[] {
   const yaml = yamlOf(step.entryAt(path));
-  const first = yaml?.documents.find(({ shape, problem }) => problem || shape !== 'empty');
+  const first = yaml?.documents.find(hasContent);
   const node = first?.node();
   if (yaml && !first)
     step.fail({

@@ -4,6 +4,7 @@ import { basesOf } from '../../kustomize/kustomization.ts';
 import { builtinKind } from '../../kustomize/references.ts';
 import type { KustomizationUse } from '../../load/uses.ts';
 import { baseName } from '../../tree/paths.ts';
+import { hasContent } from '../../yaml/document.ts';
 import { readYaml } from '../../yaml/read.ts';
 import type { Diagnostic } from '../diagnostic.ts';
 import { defineRule } from '../rule.ts';
@@ -60,7 +61,7 @@ function* inPlugins({ kustomization }: KustomizationUse): Generator<Diagnostic> 
 function* inCrds({ kustomization }: KustomizationUse): Generator<Diagnostic> {
   for (const { field, target, node: at, path } of kustomization.entries) {
     if (field !== 'crds' || target.kind !== 'file') continue;
-    const first = readYaml(target.file).documents.find(({ shape, problem }) => problem || shape !== 'empty');
+    const first = readYaml(target.file).documents.find(hasContent);
     if (first?.problem || !(first?.id.kind || target.file.bytes.length === 0)) continue;
     const message = `"${path}" ${first ? 'is a manifest' : 'is empty'}, but crds takes OpenAPI definitions`;
     yield {

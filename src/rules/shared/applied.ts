@@ -22,7 +22,7 @@ import type { UnverifiedReason } from '../../common/unverified.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import { groupKindOf } from '../../kube/scope.ts';
 import { clusterOf, resourceKeyOf } from '../../load/destinations.ts';
-import { isFullyRendered, knownOutputOf } from '../../load/known-output.ts';
+import { knownOutputOf } from '../../load/known-output.ts';
 import type { Model } from '../../load/model.ts';
 import { GUESSED } from '../../render/helm-output.ts';
 import type { RenderOutput } from '../../render/output.ts';
@@ -50,8 +50,6 @@ export interface AppliedOutput {
   readonly syncOptions: SyncOptions;
   /** What a sync applies: not what is skipped, excluded, kept for the app's deletion, or replaced by a later object. */
   readonly objects: readonly AppliedObject[];
-  /** False if the output has gaps or is a plugin's, so that the sources may have more objects. */
-  readonly isComplete: boolean;
   /** Set if the chart's values are a guess, or a plugin may render the sources in another way. Each object has it too. */
   readonly doubt: UnverifiedReason | undefined;
 }
@@ -70,7 +68,6 @@ export const appliedOutputs = memoize((model: Model): readonly AppliedOutput[] =
       values.toSorted(),
       unknown?.message,
       doubtAboutSource(source, model)?.message,
-      isFullyRendered(source, model),
       mayRepeat && destinationNamespaceOf(app),
       serverToFilterBy(app, model),
     ]);
@@ -116,8 +113,7 @@ function appliedOutputOf(sources: readonly Source[], model: Model): AppliedOutpu
     const ownDoubt = doubt ?? doubtAboutObject(object, variesByCluster);
     return [{ id, at, body, isPartial, isUnsure, previousIds, role, syncOptions, modes, doubt: ownDoubt }];
   });
-  const isComplete = isFullyRendered(source, model);
-  return { output, sources, installs, versions, syncOptions: ofApp, objects, isComplete, doubt };
+  return { output, sources, installs, versions, syncOptions: ofApp, objects, doubt };
 }
 
 /** The source's output, then those of the later sources of its app, which may override it. */

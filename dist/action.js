@@ -74839,13 +74839,21 @@ function allows(install, scheme) {
   if ((setting || "https, http").split(",").some((name2) => name2.trim().toLowerCase() === scheme)) return true;
   return setting === void 0 ? void 0 : false;
 }
+var unlistedSchemesIn = memoize(({ sources: sources2, installsOf: installsOf2 }) => {
+  const schemes = sources2.flatMap(
+    ({ app, valueFiles }) => valueFiles.flatMap(
+      ({ outcome }) => outcome.kind === "url" && !installsOf2(app).some((install) => allows(install, outcome.scheme)) ? [outcome.scheme] : []
+    )
+  );
+  return new Set(schemes);
+});
 var helmValuesScheme = defineRule({
   id: "helm/values-scheme",
   severity: "error",
   summary: "A value file's URL scheme must be one that the install allows.",
-  details: "`helm.valuesFileSchemes` in `argocd-cm` lists them, and defaults to https and http. It is an error when the install is known.",
+  details: "`helm.valuesFileSchemes` in `argocd-cm` lists them, and defaults to https and http. Where the install is not known and the base of a change already uses the scheme, it evidently works, and this is a notice.",
   dependsOnArgoVersion: true,
-  *check({ sources: sources2, installsOf: installsOf2 }) {
+  *check({ sources: sources2, installsOf: installsOf2, base }) {
     for (const source of sources2) {
       for (const { node, outcome } of source.valueFiles) {
         if (outcome.kind !== "url") continue;
@@ -74855,10 +74863,11 @@ var helmValuesScheme = defineRule({
         if (allowed.includes(true)) continue;
         const isKnown2 = !allowed.includes(void 0);
         const list2 = installs.map(({ settings }) => get(settings, SETTING)).find(Boolean);
+        const isInUse = base !== void 0 && unlistedSchemesIn(base).has(scheme);
         yield {
           at: node,
           affectedSources: [source],
-          severity: errorIf(isKnown2),
+          severity: isInUse && !isKnown2 ? "notice" : errorIf(isKnown2),
           groupKey: scheme,
           message: `the scheme "${scheme}" ${isKnown2 ? "is not in" : "works only if it is in"} the install's helm.valuesFileSchemes`,
           help: `List it in argocd-cm, along with https and http if you use them. ${consequence(source.app, `the URL scheme '${scheme}' is not allowed`)}`,
@@ -75344,20 +75353,24 @@ function lacksFor(source, { install, kind }, hasFlag) {
 var flagHelp = (flag, quote2) => `Add ${flag} to kustomize.buildOptions in argocd-cm, or state the options as kustomize-build-options in the config file. Kustomize would report: ${quote2}`;
 
 // src/rules/kustomize/helm-not-enabled.ts
+var gradeOf = (use, model) => use.kustomization.charts.length > 0 ? gradeFlag(use, model, ({ helm }) => helm) : void 0;
 var kustomizeHelmNotEnabled = defineRule({
   id: "kustomize/helm-not-enabled",
   severity: "error",
   summary: "`helmCharts` needs `--enable-helm`.",
-  details: "It is an error when the install's build options are known and lack the flag. `--enable-alpha-plugins` turns Helm on too.",
+  details: "It is an error when the install's build options are known and lack the flag. `--enable-alpha-plugins` turns Helm on too. Where that is not certain and the base of a change already inflates a chart, it evidently works, and this is a notice.",
   belongsTo: "kustomization",
   *check(model) {
+    const { base } = model;
+    const isInUse = base?.kustomizations.some((use) => gradeOf(use, base)?.severity === "warning");
     for (const use of model.kustomizations) {
       const { charts } = use.kustomization;
-      const grade = charts.length > 0 ? gradeFlag(use, model, ({ helm }) => helm) : void 0;
+      const grade = gradeOf(use, model);
       for (const at2 of grade ? new Set(charts.map((chart) => chart.at)) : []) {
         yield {
           kustomization: use,
           ...grade,
+          severity: isInUse && grade?.severity === "warning" ? "notice" : grade?.severity,
           at: at2,
           message: `inflating a chart needs --enable-helm, ${grade?.because}`,
           help: flagHelp("--enable-helm", "must specify --enable-helm")
@@ -78693,7 +78706,7 @@ var SEVERITY_CAPS = /* @__PURE__ */ new Map([
   ["pruned", "not every Argo CD reads the tool settings of a drySource"]
 ]);
 var claimedSeverity = (rule2, diagnostic) => diagnostic.severity ?? rule2.severity;
-function gradeOf(rule2, diagnostic, reachability, config, rowAssumption) {
+function gradeOf2(rule2, diagnostic, reachability, config, rowAssumption) {
   const severity = config.rules.get(rule2.id) ?? claimedSeverity(rule2, diagnostic);
   const atMostWarning = severity === "error" ? "warning" : severity;
   if (config.unloaded && !rowAssumption && (reachability === "unloaded" || reachability === "unused"))
@@ -78787,7 +78800,7 @@ function resultsOf(rule2, diagnostic, model, config) {
   const reach = reachOf(diagnostic, blame, model);
   const assumption = assumptionBehind(diagnostic, blame);
   const rowAssumption = onlyAssumesRow(assumption) ? assumption : void 0;
-  const { severity, whyOnlyWarning } = gradeOf(rule2, diagnostic, reach.reachability, config, rowAssumption);
+  const { severity, whyOnlyWarning } = gradeOf2(rule2, diagnostic, reach.reachability, config, rowAssumption);
   if (severity === "off") return NOTHING;
   const claimsError = claimedSeverity(rule2, diagnostic) === "error";
   const identity = identityOf2(rule2, diagnostic);

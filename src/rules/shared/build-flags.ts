@@ -10,7 +10,7 @@ import type { Diagnostic } from '../diagnostic.ts';
 import { kustomizeVersionOf } from './uses.ts';
 
 /** To spread into a diagnostic. `because` ends its message. */
-type FlagGrade = Pick<Diagnostic, 'severity' | 'sources' | 'related' | 'groupKey' | 'hasSharedCause'> & {
+export type FlagGrade = Pick<Diagnostic, 'severity' | 'sources' | 'related' | 'groupKey' | 'hasSharedCause'> & {
   readonly because: string;
 };
 

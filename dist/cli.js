@@ -53514,22 +53514,71 @@ function outcomeOf2(stop2, phase) {
   throw stop2;
 }
 
-// src/yaml/trace.ts
+// src/yaml/template-lines.ts
+var NO_LINES = [];
+var TemplateLines = class {
+  constructor(all2) {
+    this.all = all2;
+    this.byKey = groupBy(all2, ({ key }) => key);
+    this.withActions = groupBy(all2.filter(hasAction), ({ key }) => key);
+  }
+  all;
+  byKey;
+  literals = /* @__PURE__ */ new Map();
+  withActions;
+  withKey(key) {
+    return this.byKey.get(key) ?? NO_LINES;
+  }
+  /** The lines that have this very value, with no action. */
+  stating(key, text) {
+    const byValue = cached(
+      this.literals,
+      key,
+      () => groupBy(this.withKey(key), (line) => hasAction(line) ? void 0 : line.parts[0])
+    );
+    return byValue.get(text) ?? NO_LINES;
+  }
+  /** The lines whose actions could have printed this value. */
+  mayPrint(key, text) {
+    return this.withActions.get(key)?.filter(({ parts }) => fits(parts, text)) ?? NO_LINES;
+  }
+};
+var hasAction = ({ parts }) => parts.length > 1;
+function fits(parts, text) {
+  let from = 0;
+  for (const part of parts) {
+    from = text.indexOf(part, from);
+    if (from < 0) return false;
+    from += part.length;
+  }
+  return text.startsWith(parts[0] ?? "") && text.endsWith(parts.at(-1) ?? "");
+}
 var linesOf = memoize(({ file, start, end }) => {
   const pattern = /^([ \t]*(?:- +)?)(?:([\w./-]+):(?=\s|$)[ \t]*)?(.*)$/gm;
-  const lines2 = [...file.text.slice(start, end).matchAll(pattern)].flatMap((match) => {
+  const lines2 = [];
+  for (const match of file.text.slice(start, end).matchAll(pattern)) {
     const [whole, indent2 = "", key = "", rest = ""] = match;
-    if (!key && !indent2.includes("-")) return [];
+    if (!key && !indent2.includes("-")) continue;
     const value = rest.replace(/(^|\s)#[^}]*$/, "").trimEnd();
     const valueStart = start + match.index + whole.length - rest.length;
     const keyStart = key ? start + match.index + indent2.length : -1;
+    const keyEnd = keyStart + key.length;
     const parts = unquote(value).split(/\{\{.*?\}\}/);
-    return [
-      { file, start: valueStart, end: valueStart + value.length, key, keyStart, keyEnd: keyStart + key.length, parts }
-    ];
-  });
-  return groupBy(lines2, ({ key }) => key);
+    lines2.push({ file, start: valueStart, end: valueStart + value.length, key, keyStart, keyEnd, parts });
+  }
+  return new TemplateLines(lines2);
 });
+function countBefore(lines2, offset) {
+  let [low, high] = [0, lines2.length];
+  while (low < high) {
+    const middle = low + high >> 1;
+    if (lines2[middle].start < offset) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+// src/yaml/trace.ts
 var indexOf = memoize((data) => {
   const index2 = /* @__PURE__ */ new Map();
   const visit = (node, key, owners) => {
@@ -53544,7 +53593,7 @@ var indexOf = memoize((data) => {
     }
     add(`=${node.text}`, node, key);
     if (typeof node.value === "number" && String(node.value) !== node.text) add(`=${node.value}`, node, key);
-    const lines2 = node.text.includes("\n") && !node.file.origin.download ? [...linesOf(node).values()].flat() : [];
+    const lines2 = node.text.includes("\n") && !node.file.origin.download ? linesOf(node).all : [];
     for (const line of lines2) {
       const [text = "", ...more] = line.parts;
       if (line.key && text && more.length === 0) add(`=${text}`, newText(line, text), line.key);
@@ -53561,10 +53610,8 @@ function findDatum(data, name2, key, hint, owner) {
     return (isNamed ? 2 : own2 ? 0.5 : 0) + (isOwners ? 1 : 0) + (node.file.origin.download ? 0 : 0.25);
   };
   const candidates3 = data.flatMap((node) => indexOf(node).get(name2)?.slice(0, MOST_CANDIDATES) ?? []);
-  return candidates3.reduce(
-    (best, next) => !best || score(next) > score(best) ? next : best,
-    void 0
-  )?.node;
+  const scores = candidates3.map(score);
+  return candidates3[scores.indexOf(Math.max(...scores))]?.node;
 }
 function names(action, key) {
   for (let at2 = key ? action.indexOf(key) : -1; at2 >= 0; at2 = action.indexOf(key, at2 + 1)) {
@@ -53580,31 +53627,19 @@ function traceAction(template, value, data) {
   }
   return void 0;
 }
-function fits(parts, text) {
-  if (parts.length === 1) return parts[0] === text;
-  let from = 0;
-  for (const part of parts) {
-    from = text.indexOf(part, from);
-    if (from < 0) return false;
-    from += part.length;
-  }
-  return text.startsWith(parts[0] ?? "") && text.endsWith(parts.at(-1) ?? "");
-}
 function traceRendered(root, { template, data, assumption }) {
   const lines2 = linesOf(template);
   const owner = getString(root, "metadata", "name");
-  let cursor = lines2.get("name")?.find(({ parts }) => parts.length === 1 && parts[0] === owner)?.start ?? 0;
+  let cursor = lines2.stating("name", owner)[0]?.start ?? 0;
   const next = (candidates3, advances) => {
-    const ahead = candidates3.find(({ start }) => start >= cursor);
+    const ahead = candidates3[countBefore(candidates3, cursor)];
     if (ahead && advances) cursor = ahead.start;
     return ahead ?? candidates3.at(-1);
   };
   const traceScalar = (node, key, parent, isTop) => {
-    const candidates3 = lines2.get(key) ?? [];
-    const matching2 = candidates3.filter(({ parts }) => fits(parts, node.text));
-    const literals = matching2.filter(({ parts }) => parts.length === 1);
-    const pool = literals.length > 0 ? literals : matching2;
-    const line = isTop ? pool.findLast(({ start }) => start <= cursor) ?? pool[0] : next(pool, true);
+    const literals = lines2.stating(key, node.text);
+    const pool = literals.length > 0 ? literals : lines2.mayPrint(key, node.text);
+    const line = isTop ? pool[countBefore(pool, cursor + 1) - 1] ?? pool[0] : next(pool, true);
     const isWhole2 = !line || line.parts.length > 1 && line.parts.join("") === "";
     const hint = line ? template.file.text.slice(line.start, line.end) : "";
     const isPrinted3 = isWhole2 && node.text !== "";
@@ -53613,9 +53648,16 @@ function traceRendered(root, { template, data, assumption }) {
     const inherited = datum?.kind === "scalar" ? datum.assumption : void 0;
     const isMadeFile = template.file.origin.download && /\.\w+$/.test(key) && node.text.includes("\n");
     const madeFrom = isMadeFile ? findDatum(data, `:${key.replace(/\.\w+$/, "")}`, key, "", owner) : void 0;
-    const at2 = datum ?? (madeFrom && keyOf(madeFrom)) ?? line ?? next(candidates3, false) ?? parent;
+    const at2 = datum ?? (madeFrom && keyOf(madeFrom)) ?? line ?? next(lines2.withKey(key), false) ?? parent;
+    const { file, start, end, keyStart, keyEnd } = newScalar(at2, node.value);
     return {
-      ...newScalar(at2, node.value),
+      kind: "scalar",
+      file,
+      start,
+      end,
+      keyStart,
+      keyEnd,
+      value: node.value,
       text: node.text,
       style: datum?.kind === "scalar" ? datum.style : "quoted",
       assumption: literals.length > 0 ? void 0 : inherited ?? assumption(isDefault || datum !== void 0)
@@ -53623,7 +53665,7 @@ function traceRendered(root, { template, data, assumption }) {
   };
   const trace = (node, key, parent, depth) => {
     if (node.kind === "scalar") return traceScalar(node, key, parent, depth === 1);
-    const inTemplate = () => next(lines2.get(key) ?? [], false);
+    const inTemplate = () => next(lines2.withKey(key), false);
     const inData = () => findDatum(data, `:${key}`, key, "", owner);
     const [first, second] = template.file.origin.download ? [inData, inTemplate] : [inTemplate, inData];
     const at2 = (key ? first() ?? second() : void 0) ?? parent;
@@ -53635,7 +53677,7 @@ function traceRendered(root, { template, data, assumption }) {
     if (node.kind !== "map") return node;
     return newMapping(at2, new Map([...node.fields].map(([name2, value]) => [name2, trace(value, name2, at2, depth + 1)])));
   };
-  return trace(root, "", lines2.get("kind")?.[0] ?? template, 0);
+  return trace(root, "", lines2.withKey("kind")[0] ?? template, 0);
 }
 
 // src/helm/tpl.ts
@@ -68351,6 +68393,18 @@ var annotationBytesWhenApplied = memoize((body) => {
   }
   return bytes;
 });
+function roughLength(node) {
+  let length = 4;
+  if (node.kind === "scalar") length += isText(node) ? node.value.length : LONGEST_NUMBER2;
+  else if (node.kind === "list") for (const item of node.items) length += roughLength(item);
+  else if (node.kind === "map") for (const [key, value] of node.fields) length += key.length + roughLength(value);
+  return length;
+}
+var LONGEST_NUMBER2 = 24;
+var MOST_BYTES_PER_CHARACTER = 9;
+var mayBeTooLarge = memoize(
+  (body) => LAST_APPLIED.length + roughLength(body) * MOST_BYTES_PER_CHARACTER >= MOST_ANNOTATION_BYTES
+);
 
 // src/impact/diff.ts
 var CONTEXT_LINES = 3;
@@ -72174,7 +72228,7 @@ function* tooLargeObjects(model) {
     for (const object of objects) {
       const isClientSide = holds2(object.modes, (mode) => mode === "client-side");
       const body = isClientSide === "never" ? void 0 : object.body();
-      const bytes = body ? annotationBytesWhenApplied(body) : 0;
+      const bytes = body && mayBeTooLarge(body) ? annotationBytesWhenApplied(body) : 0;
       if (bytes <= MOST_ANNOTATION_BYTES) continue;
       const option = featureHolds(versions, "serverSideApply") === "never" ? "Replace=true" : "ServerSideApply=true";
       const unknownOptions = syncOptions.unknown ?? object.syncOptions.unknown;
@@ -72745,7 +72799,9 @@ var resourceReferenceMissing = defineRule({
   needsChange: true,
   judgesObjects: true,
   *check(model) {
-    yield* absentKeys(model);
+    const sidecars = model.installs.flatMap((install) => install.sidecars ?? []);
+    const ofSidecars = new Set(sidecars.flatMap(({ faults }) => faults.map(({ at: at2 }) => at2)));
+    for (const diagnostic of absentKeys(model)) if (!ofSidecars.has(diagnostic.at)) yield diagnostic;
     if (model.base) yield* removedObjects(model, model.base);
   }
 });

@@ -35,3 +35,22 @@ export const annotationBytesWhenApplied = memoize((body: Node): number => {
   }
   return bytes;
 });
+
+/** The characters of all keys and values, with room for the punctuation around each. */
+function roughLength(node: Node): number {
+  let length = 4;
+  if (node.kind === 'scalar') length += isText(node) ? node.value.length : LONGEST_NUMBER;
+  else if (node.kind === 'list') for (const item of node.items) length += roughLength(item);
+  else if (node.kind === 'map') for (const [key, value] of node.fields) length += key.length + roughLength(value);
+  return length;
+}
+
+const LONGEST_NUMBER = 24;
+
+/** A character takes at most six bytes in JSON, and three more if it is in an annotation, which counts twice. */
+const MOST_BYTES_PER_CHARACTER = 9;
+
+/** Rules out most objects at a fraction of the cost of measuring them. */
+export const mayBeTooLarge = memoize(
+  (body: Node): boolean => LAST_APPLIED.length + roughLength(body) * MOST_BYTES_PER_CHARACTER >= MOST_ANNOTATION_BYTES,
+);

@@ -1,36 +1,11 @@
 // Rendered YAML has no lines that anyone can edit. This points each of its values back at the template or the data.
 
-import { groupBy } from '../common/collections.ts';
 import type { Span } from '../common/file.ts';
 import { cached, memoize } from '../common/memo.ts';
 import type { UnverifiedReason } from '../common/unverified.ts';
-import { unquote } from '../common/words.ts';
 import { newMapping, newScalar, newSequence, newText } from './edit.ts';
 import { getFields, getItems, getString, keyOf, type Node, type Scalar } from './node.ts';
-
-interface Line extends Span {
-  readonly key: string;
-  readonly keyStart: number;
-  readonly keyEnd: number;
-  /** The literal text around the line's actions. A line with no action has one part. */
-  readonly parts: readonly string[];
-}
-
-const linesOf = memoize(({ file, start, end }: Span): ReadonlyMap<string, Line[]> => {
-  const pattern = /^([ \t]*(?:- +)?)(?:([\w./-]+):(?=\s|$)[ \t]*)?(.*)$/gm;
-  const lines = [...file.text.slice(start, end).matchAll(pattern)].flatMap((match): Line[] => {
-    const [whole, indent = '', key = '', rest = ''] = match;
-    if (!key && !indent.includes('-')) return [];
-    const value = rest.replace(/(^|\s)#[^}]*$/, '').trimEnd();
-    const valueStart = start + match.index + whole.length - rest.length;
-    const keyStart = key ? start + match.index + indent.length : -1;
-    const parts = unquote(value).split(/\{\{.*?\}\}/);
-    return [
-      { file, start: valueStart, end: valueStart + value.length, key, keyStart, keyEnd: keyStart + key.length, parts },
-    ];
-  });
-  return groupBy(lines, ({ key }) => key);
-});
+import { countBefore, type Line, linesOf } from './template-lines.ts';
 
 interface Datum {
   readonly node: Node;
@@ -57,7 +32,7 @@ const indexOf = memoize((data: Node): ReadonlyMap<string, Datum[]> => {
     // An unquoted 1.10 is printed as 1.1.
     if (typeof node.value === 'number' && String(node.value) !== node.text) add(`=${node.value}`, node, key);
     // A block of text may be a manifest for `tpl` to print.
-    const lines = node.text.includes('\n') && !node.file.origin.download ? [...linesOf(node).values()].flat() : [];
+    const lines = node.text.includes('\n') && !node.file.origin.download ? linesOf(node).all : [];
     for (const line of lines) {
       const [text = '', ...more] = line.parts;
       if (line.key && text && more.length === 0) add(`=${text}`, newText(line, text), line.key);
@@ -78,10 +53,8 @@ function findDatum(data: readonly Node[], name: string, key: string, hint: strin
     return (isNamed ? 2 : own ? 0.5 : 0) + (isOwners ? 1 : 0) + (node.file.origin.download ? 0 : 0.25);
   };
   const candidates = data.flatMap((node) => indexOf(node).get(name)?.slice(0, MOST_CANDIDATES) ?? []);
-  return candidates.reduce<Datum | undefined>(
-    (best, next) => (!best || score(next) > score(best) ? next : best),
-    undefined,
-  )?.node;
+  const scores = candidates.map(score);
+  return candidates[scores.indexOf(Math.max(...scores))]?.node;
 }
 
 /** Whether an action names a key, as a whole word. */
@@ -104,17 +77,6 @@ export function traceAction(template: string, value: string, data: readonly Node
   return undefined;
 }
 
-function fits(parts: readonly string[], text: string): boolean {
-  if (parts.length === 1) return parts[0] === text;
-  let from = 0;
-  for (const part of parts) {
-    from = text.indexOf(part, from);
-    if (from < 0) return false;
-    from += part.length;
-  }
-  return text.startsWith(parts[0] ?? '') && text.endsWith(parts.at(-1) ?? '');
-}
-
 export interface Rendering {
   readonly template: Span;
   readonly data: readonly Node[];
@@ -126,19 +88,17 @@ export function traceRendered(root: Node, { template, data, assumption }: Render
   const lines = linesOf(template);
   const owner = getString(root, 'metadata', 'name');
   // Output follows the template's order, so of equal lines the next one is the likeliest.
-  let cursor = lines.get('name')?.find(({ parts }) => parts.length === 1 && parts[0] === owner)?.start ?? 0;
+  let cursor = lines.stating('name', owner)[0]?.start ?? 0;
   const next = (candidates: readonly Line[], advances: boolean): Line | undefined => {
-    const ahead = candidates.find(({ start }) => start >= cursor);
+    const ahead = candidates[countBefore(candidates, cursor)];
     if (ahead && advances) cursor = ahead.start;
     return ahead ?? candidates.at(-1);
   };
 
   const traceScalar = (node: Scalar, key: string, parent: Span, isTop: boolean): Scalar => {
-    const candidates = lines.get(key) ?? [];
-    const matching = candidates.filter(({ parts }) => fits(parts, node.text));
-    const literals = matching.filter(({ parts }) => parts.length === 1);
-    const pool = literals.length > 0 ? literals : matching;
-    const line = isTop ? (pool.findLast(({ start }) => start <= cursor) ?? pool[0]) : next(pool, true);
+    const literals = lines.stating(key, node.text);
+    const pool = literals.length > 0 ? literals : lines.mayPrint(key, node.text);
+    const line = isTop ? (pool[countBefore(pool, cursor + 1) - 1] ?? pool[0]) : next(pool, true);
     const isWhole = !line || (line.parts.length > 1 && line.parts.join('') === '');
     const hint = line ? template.file.text.slice(line.start, line.end) : '';
     const isPrinted = isWhole && node.text !== '';
@@ -149,9 +109,16 @@ export function traceRendered(root: Node, { template, data, assumption }: Render
     // A chart often makes a whole file out of the values under a key of that name.
     const isMadeFile = template.file.origin.download && /\.\w+$/.test(key) && node.text.includes('\n');
     const madeFrom = isMadeFile ? findDatum(data, `:${key.replace(/\.\w+$/, '')}`, key, '', owner) : undefined;
-    const at = datum ?? (madeFrom && keyOf(madeFrom)) ?? line ?? next(candidates, false) ?? parent;
+    const at = datum ?? (madeFrom && keyOf(madeFrom)) ?? line ?? next(lines.withKey(key), false) ?? parent;
+    const { file, start, end, keyStart, keyEnd } = newScalar(at, node.value);
     return {
-      ...newScalar(at, node.value),
+      kind: 'scalar',
+      file,
+      start,
+      end,
+      keyStart,
+      keyEnd,
+      value: node.value,
       text: node.text,
       style: datum?.kind === 'scalar' ? datum.style : 'quoted',
       assumption: literals.length > 0 ? undefined : (inherited ?? assumption(isDefault || datum !== undefined)),
@@ -160,7 +127,7 @@ export function traceRendered(root: Node, { template, data, assumption }: Render
 
   const trace = (node: Node, key: string, parent: Span, depth: number): Node => {
     if (node.kind === 'scalar') return traceScalar(node, key, parent, depth === 1);
-    const inTemplate = (): Span | undefined => next(lines.get(key) ?? [], false);
+    const inTemplate = (): Span | undefined => next(lines.withKey(key), false);
     const inData = (): Span | undefined => findDatum(data, `:${key}`, key, '', owner);
     // A line of a downloaded template is none that a person here can edit.
     const [first, second] = template.file.origin.download ? [inData, inTemplate] : [inTemplate, inData];
@@ -173,5 +140,5 @@ export function traceRendered(root: Node, { template, data, assumption }: Render
     if (node.kind !== 'map') return node;
     return newMapping(at, new Map([...node.fields].map(([name, value]) => [name, trace(value, name, at, depth + 1)])));
   };
-  return trace(root, '', lines.get('kind')?.[0] ?? template, 0);
+  return trace(root, '', lines.withKey('kind')[0] ?? template, 0);
 }

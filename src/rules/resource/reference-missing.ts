@@ -11,7 +11,10 @@ export const resourceReferenceMissing = defineRule({
   needsChange: true,
   judgesObjects: true,
   *check(model) {
-    yield* absentKeys(model);
+    // A plugin sidecar that lacks its plugin.yaml has a rule of its own.
+    const sidecars = model.installs.flatMap((install) => install.sidecars ?? []);
+    const ofSidecars = new Set(sidecars.flatMap(({ faults }) => faults.map(({ at }) => at)));
+    for (const diagnostic of absentKeys(model)) if (!ofSidecars.has(diagnostic.at)) yield diagnostic;
     if (model.base) yield* removedObjects(model, model.base);
   },
 });

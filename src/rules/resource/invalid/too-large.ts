@@ -1,7 +1,7 @@
 // Objects that are too large for client-side apply.
 
 import { featureHolds, holds } from '../../../argocd/version.ts';
-import { annotationBytesWhenApplied, MOST_ANNOTATION_BYTES } from '../../../kube/last-applied.ts';
+import { annotationBytesWhenApplied, MOST_ANNOTATION_BYTES, mayBeTooLarge } from '../../../kube/last-applied.ts';
 import type { Model } from '../../../load/model.ts';
 import { type Diagnostic, errorIf } from '../../diagnostic.ts';
 import { appliedOutputs, inDoubt } from '../../shared/applied.ts';
@@ -12,7 +12,7 @@ export function* tooLargeObjects(model: Model): Generator<Diagnostic> {
     for (const object of objects) {
       const isClientSide = holds(object.modes, (mode) => mode === 'client-side');
       const body = isClientSide === 'never' ? undefined : object.body();
-      const bytes = body ? annotationBytesWhenApplied(body) : 0;
+      const bytes = body && mayBeTooLarge(body) ? annotationBytesWhenApplied(body) : 0;
       if (bytes <= MOST_ANNOTATION_BYTES) continue;
 
       const option = featureHolds(versions, 'serverSideApply') === 'never' ? 'Replace=true' : 'ServerSideApply=true';

@@ -1,102 +1,111 @@
-// npm run bench [-- [--no-kustomize] CHECKOUT...]
+// npm run bench [-- [--no-kustomize] [--earlier REVISION] CHECKOUT...]
 // Times dist/cli.js, offline, against things measured in the same run. With no checkout, it generates some.
-import { spawnSync } from 'node:child_process';
-import { appendFileSync, mkdtempSync, rmSync } from 'node:fs';
+import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { generate, git } from './generate.mjs';
+import { chartsIn, hasHelm, helmRunsOf, timeHelm } from './helm.mjs';
 import { timeKustomize } from './kustomize.mjs';
+import { beside, measure, ratio, row, runNode } from './timing.mjs';
 
-const ROUNDS = 7;
-const beside = (path) => fileURLToPath(new URL(path, import.meta.url));
-const { values, positionals } = parseArgs({ allowPositionals: true, options: { 'no-kustomize': { type: 'boolean' } } });
+const ROUNDS = 5;
+const CLI = beside('../dist/cli.js');
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { 'no-kustomize': { type: 'boolean' }, earlier: { type: 'string' } },
+});
 const scratch = mkdtempSync(join(tmpdir(), 'gitops-lint-bench-'));
 
-function runNode(cwd, args) {
-  const started = performance.now();
-  const env = { ...process.env, GITOPS_LINT_TIMING: '1' };
-  const { status, stdout, stderr } = spawnSync(process.execPath, ['--require', beside('peak.cjs'), ...args], {
-    cwd,
-    env,
-    encoding: 'utf8',
-    maxBuffer: 2 ** 30,
-  });
-  if (status !== 0 && status !== 1) throw new Error(`${args.join(' ')} failed in ${cwd}: ${stderr}`);
-  const helm = Number(/helm: ([\d.]+)/.exec(stderr)?.[1] ?? 0) / 1000;
-  return {
-    seconds: (performance.now() - started) / 1000 - helm,
-    helm,
-    megabytes: Number(/peak: (\d+)/.exec(stderr)?.[1]) / 1024,
-    stdout,
-  };
+const lint = (cli, cwd, args) => (env) => runNode(cwd, [cli, '--offline', '--format', 'json', ...args], env);
+
+/** The CLI of another revision of this project. */
+function earlierCli(revision) {
+  const path = join(scratch, 'earlier.mjs');
+  writeFileSync(path, git(beside('..'), 'show', `${revision}:dist/cli.js`));
+  return path;
 }
 
-const lint =
-  (cwd, ...args) =>
-  () =>
-    runNode(cwd, [beside('../dist/cli.js'), '--offline', '--format', 'json', ...args]);
-
-/** Runs the jobs in turn, so that a slow moment of the machine hits them all, and keeps each one's median. */
-function measure(jobs, rounds = ROUNDS) {
-  const all = Array.from({ length: rounds }, () => jobs.map((job) => job()));
-  return jobs.map((_, index) => {
-    const runs = all.map((round) => round[index]).sort((a, b) => a.seconds - b.seconds);
-    return { ...runs[runs.length >> 1], megabytes: Math.max(...runs.map((run) => run.megabytes)) };
-  });
-}
-
-/** A copy of the checkout on a branch that edits one kustomization, so that the original is never written to. */
-function withOneChange(directory, branch) {
+/** A copy of the checkout on a branch that edits one file, so that the original is never written to. */
+function withOneChange(directory, branch, file) {
   const copy = mkdtempSync(join(scratch, 'change-'));
   git(scratch, 'clone', '-q', '--shared', directory, copy);
   git(copy, 'fetch', '-q', 'origin', '+refs/remotes/origin/*:refs/remotes/origin/*');
   git(copy, 'remote', 'set-url', 'origin', git(directory, 'remote', 'get-url', 'origin'));
   git(copy, 'checkout', '-q', '-b', 'bench-change');
   git(copy, 'update-ref', `refs/remotes/origin/${branch}`, 'HEAD');
-  const files = git(copy, 'ls-files', '*.yaml').split('\n');
-  appendFileSync(join(copy, files.find((path) => path.endsWith('kustomization.yaml')) ?? files[0]), '\n# changed\n');
+  if (!file) return copy;
+  appendFileSync(join(copy, file), '\n# changed\n');
   git(copy, 'commit', '-qam', 'Change one file');
   return copy;
 }
 
-const row = (name, { seconds, megabytes }, remark = '') =>
-  console.log(
-    `  ${name.padEnd(28)}${`${seconds.toFixed(2)} s`.padStart(9)}${(megabytes ? `${Math.round(megabytes)} MB` : '').padStart(9)}   ${remark}`,
+/** A kustomization, or else a template of a chart that a source renders. */
+function fileToChange(files, { sources }) {
+  const chart = sources.find(({ rendered, path }) => rendered === 'full' && files.includes(`${path}/Chart.yaml`));
+  return (
+    files.find((path) => path.endsWith('kustomization.yaml')) ??
+    files.find((path) => path.startsWith(`${chart?.path}/templates/`)) ??
+    files[0]
   );
-const ratio = (a, b) => (a.seconds / b.seconds).toFixed(a.seconds / b.seconds < 3 ? 2 : 1);
+}
 
 function benchCheckout(name, directory) {
   const branch = git(directory, 'branch', '--show-current') || 'main';
-  const changed = withOneChange(directory, branch);
   const flags = ['--default-branch', branch];
-  const [read, plain, based] = measure([
-    () => runNode(changed, [beside('read.mjs')]),
-    lint(changed, ...flags),
-    lint(changed, ...flags, '--base', branch),
-  ]);
-  const { checked, sources } = JSON.parse(plain.stdout).summary;
+  const baseFlags = [...flags, '--base', branch];
+  const files = git(directory, 'ls-files', '*.yaml', '*.yml').split('\n');
+  const report = JSON.parse(lint(CLI, directory, flags)().stdout);
+  const { checked, rendered, sources } = report.summary;
+  console.log(`${name}: ${files.length} YAML files; checked ${checked} and rendered ${rendered} of ${sources} sources`);
+
+  const file = fileToChange(files, report);
+  const changed = withOneChange(directory, branch, file);
+  const jobs = [() => runNode(changed, [beside('read.mjs')]), lint(CLI, changed, flags), lint(CLI, changed, baseFlags)];
+  if (values.earlier) jobs.push(lint(earlierCli(values.earlier), changed, baseFlags));
+  const [read, full, based, earlier] = measure(jobs, ROUNDS);
   if (!JSON.parse(based.stdout).summary.change) throw new Error(`the base of ${name} was not compared`);
-  console.log(
-    `${name}: ${git(directory, 'ls-files', '*.yaml', '*.yml').split('\n').length} YAML files, ${checked} of ${sources} sources checked`,
-  );
   row('list and read the files', read);
-  row('gitops-lint', plain, `${ratio(plain, read)} times reading; helm took ${plain.helm.toFixed(2)} s more`);
-  row('gitops-lint --base', based, `${ratio(based, plain)} times a plain run`);
-  const builds = values['no-kustomize'] ? undefined : timeKustomize(directory);
-  if (builds) row(`kustomize build x ${builds.count}`, builds, `${ratio(builds, plain)} times gitops-lint`);
-  else console.log('  kustomize was not run');
+  row('gitops-lint', full, `${ratio(full, read)} times reading; helm ran for ${full.helm.toFixed(2)} s of it`);
+  row('gitops-lint --base', based, `${ratio(based, full)} times a full run, for a change to ${file}`);
+  if (earlier) row(`the same at ${values.earlier}`, earlier, `it now takes ${ratio(based, earlier)} times as long`);
+
+  const charts = hasHelm ? chartsIn(directory) : [];
+  if (charts.length > 0) {
+    const checkouts = [
+      [changed, flags],
+      [changed, baseFlags],
+      [withOneChange(directory, branch), baseFlags],
+    ];
+    const [inFull, inChange, inNone] = checkouts.map(([cwd, args]) => helmRunsOf(lint(CLI, cwd, args), scratch));
+    console.log(`  helm runs: ${inFull} in a full run, ${inChange} for the change, ${inNone} for an empty change`);
+  }
+  if (!values['no-kustomize']) benchKustomizeLoop(directory, full);
+  if (charts.length > 0) benchHelmLoops(directory, charts, full);
+}
+
+function benchKustomizeLoop(directory, full) {
+  const builds = timeKustomize(directory);
+  const withoutHelm = { seconds: full.seconds - full.helm };
+  if (!builds) console.log('  kustomize is not on PATH');
+  else if (builds.count > 0) {
+    const remark = `${ratio(builds, full)} times gitops-lint, or ${ratio(builds, withoutHelm)} times less its helm`;
+    row(`kustomize build x ${builds.count}`, builds, remark);
+  }
+}
+
+function benchHelmLoops(directory, charts, full) {
+  const { eachValues, eachChart } = timeHelm(directory, charts);
+  row(`helm template x ${eachValues.count} values`, eachValues, `${ratio(eachValues, full)} times gitops-lint`);
+  row(`helm template x ${eachChart.count} charts`, eachChart, `${ratio(eachChart, full)} times gitops-lint`);
 }
 
 function benchGenerated() {
   const small = generate(join(scratch, 'small'), 1000);
   benchCheckout('generated', small);
   const others = [generate(join(scratch, 'large'), 10_000), generate(join(scratch, 'broken'), 1000, true)];
-  const [once, tenfold, broken] = measure(
-    [small, ...others].map((directory) => lint(directory, '--default-branch', 'main')),
-    3,
-  );
+  const jobs = [small, ...others].map((directory) => lint(CLI, directory, ['--default-branch', 'main']));
+  const [once, tenfold, broken] = measure(jobs, 3);
   console.log('scale:');
   row('1,000 apps', once);
   row('10,000 apps', tenfold, `${ratio(tenfold, once)} times 1,000 apps`);

@@ -36326,6 +36326,17 @@ function toData(node) {
   if (node?.kind === "list") return node.items.map(toData);
   return node?.kind === "scalar" ? node.value : null;
 }
+function isSameData(a2, b4) {
+  if (a2 === b4) return true;
+  if (a2?.kind === "unknown" && b4?.kind === "unknown")
+    return a2.file === b4.file && a2.start === b4.start && a2.end === b4.end;
+  if (a2?.kind === "scalar" && b4?.kind === "scalar") return Object.is(a2.value, b4.value) && a2.secondText === b4.secondText;
+  if (a2?.kind === "list" && b4?.kind === "list")
+    return a2.items.length === b4.items.length && a2.items.every((item, index2) => isSameData(item, b4.items[index2]));
+  if (a2?.kind !== "map" || b4?.kind !== "map" || a2.fields.size !== b4.fields.size) return false;
+  for (const [key, value] of a2.fields) if (!isSameData(value, b4.fields.get(key))) return false;
+  return true;
+}
 function getRaw(node, ...keys2) {
   const found = get(node, ...keys2);
   return found?.kind === "scalar" ? found.text : "";
@@ -37189,6 +37200,7 @@ function resourceScalar(text) {
   return typeof value === "boolean" && text.toLowerCase() !== String(value) ? text : value;
 }
 function isTimestamp(text) {
+  if (text[4] !== "-") return false;
   const [, year, month, day] = TIMESTAMP.exec(text) ?? [];
   if (year === void 0) return false;
   return new Date(Date.UTC(Number(year), Number(month) - 1, Number(day))).getUTCMonth() === Number(month) - 1;
@@ -37484,11 +37496,12 @@ var NodeBuilder = class {
       }
       return;
     }
-    frame2.written ??= /* @__PURE__ */ new Set();
-    if (frame2.written.has(text) && !this.inAnnotations()) {
+    const fields2 = frame2.content;
+    if (frame2.merges) frame2.written ??= new Set(fields2.keys());
+    if ((frame2.written ?? fields2).has(text) && !this.inAnnotations()) {
       this.strictFault ??= new ReadError("rejected", `the key "${text}" is repeated in this mapping`, start, end);
     }
-    frame2.written.add(text);
+    frame2.written?.add(text);
     if ((typeof value !== "string" || implicit && isTimestamp(text)) && this.objectPath().length > 0) {
       this.strictFault ??= new ReadError(
         "rejected",
@@ -42593,11 +42606,11 @@ function usesTooMuchMemory(pid) {
     return false;
   }
 }
-function runConfined({ name: name2, path: path2, homes }, args, { directory, env, seconds, watch }) {
+function runConfined({ name: name2, path: path2, homes, variables }, args, { directory, env, seconds, watch }) {
   const emptyHomes = Object.fromEntries(homes.map((variable2) => [variable2, join4(directory, "home", variable2)]));
   const options = {
     cwd: directory,
-    env: { PATH: absolutePath(env), SystemRoot: env.SystemRoot, ...emptyHomes },
+    env: { PATH: absolutePath(env), SystemRoot: env.SystemRoot, ...emptyHomes, ...variables },
     timeout: seconds * 1e3,
     killSignal: "SIGKILL",
     maxBuffer: OUTPUT_MEGABYTES * MEGABYTE
@@ -42632,11 +42645,12 @@ function limitBehind({ code: code18, killed }, name2, seconds) {
 // src/helm/process.ts
 var MOST_MESSAGE_LENGTH = 2e4;
 var HOMES = ["HOME", "HELM_CACHE_HOME", "HELM_CONFIG_HOME", "HELM_DATA_HOME", "HELM_PLUGINS", "KUBECONFIG"];
+var LATE_COLLECTION = { GOGC: "off", GOMEMLIMIT: "256MiB" };
 var unusable = (message2) => ({ why: { reason: "helm-missing", message: message2 } });
 async function runHelm(args, confinement) {
   const path2 = findProgram("helm", confinement.env);
   if (!path2) return unusable("helm is not on PATH");
-  const ended = await runConfined({ name: "helm", path: path2, homes: HOMES }, args, confinement);
+  const ended = await runConfined({ name: "helm", path: path2, homes: HOMES, variables: LATE_COLLECTION }, args, confinement);
   if (isUnverified(ended)) return { why: ended };
   return ended.succeeded ? { text: ended.stdout } : outcomeOf(ended.stderr, confinement);
 }
@@ -54426,7 +54440,9 @@ function isSwitchedOn({ parameters, main, setControllers = [] }, key) {
   return stated2.length > 0 ? stated2.includes(true) : getRaw(parameters, key).toLowerCase() === "true";
 }
 var replacesKustomize = ({ main }) => getItems(main, "volumeMounts").some((mount2) => getString(mount2, "mountPath").endsWith("/kustomize"));
-var watchedNamespaces = ({ parameters }) => getRaw(parameters, "application.namespaces").split(",").map((pattern) => pattern.trim());
+var watchedNamespaces = memoize(
+  ({ parameters }) => getRaw(parameters, "application.namespaces").split(",").map((pattern) => pattern.trim())
+);
 var watches = (install, namespace2) => !namespace2 || !install.namespace || install.namespace === namespace2 || listsNamespace(watchedNamespaces(install), namespace2);
 
 // src/argocd/crd-fields.json
@@ -66213,10 +66229,12 @@ function syncOptionsOfApp({ spec, isPartial }) {
     unknown: doubt ?? (isPartial ? PARTIAL_APP : void 0)
   };
 }
-var syncOptionsOfObject = (body) => ({
-  values: annotationValues(body, OBJECT_SYNC_OPTIONS),
-  unknown: doubtAbout(annotationOf(body, OBJECT_SYNC_OPTIONS))
-});
+var NO_OPTIONS = { values: [], unknown: void 0 };
+function syncOptionsOfObject(body) {
+  const annotation = annotationOf(body, OBJECT_SYNC_OPTIONS);
+  if (!annotation) return NO_OPTIONS;
+  return { values: annotationValues(body, OBJECT_SYNC_OPTIONS), unknown: doubtAbout(annotation) };
+}
 var findSyncOption = ({ spec }, option) => getTexts(spec, "syncPolicy", "syncOptions").find(({ value }) => value === option);
 function applyMode(ofApp, ofObject, version) {
   const isSet2 = (option) => ofApp.values.includes(option) || ofObject.values.includes(option);
@@ -67270,7 +67288,7 @@ function namespacesIn({ kustomization, appOverlay }) {
 var contentOf = ({ directory, file, entries }) => [
   directory,
   toData(file?.node),
-  entries.map(({ target: target2 }) => target2.kind === "file" ? target2.file.bytes.toString("latin1") : target2.kind)
+  entries.map(({ target: target2 }) => target2.kind === "file" ? digestOf(target2.file) : target2.kind)
 ];
 
 // src/kube/schema/built-in.json
@@ -67831,36 +67849,42 @@ function scopesDefinedBy(crds) {
 var BUILT_IN_GROUPS2 = new Set(BUILT_IN_KINDS.map(({ group }) => group));
 function objectsOf({ model, outputOf: outputOf2 }, isWanted) {
   const syncInputsOf = syncInputsIn(model);
-  const textsIn = memoize(
-    ({ objects }) => objects.filter(({ id: id2 }) => !BUILT_IN_GROUPS2.has(groupOf(id2)) && !argoKindOf(id2) && isWanted(groupOf(id2))).map(({ id: id2, body }) => [JSON.stringify(toData(body())), groupOf(id2)])
+  const wantedIn = memoize(
+    ({ objects }) => objects.filter(({ id: id2 }) => !BUILT_IN_GROUPS2.has(groupOf(id2)) && !argoKindOf(id2) && isWanted(groupOf(id2)))
   );
-  return new Map(
-    model.sources.flatMap((source) => {
-      const output = outputOf2(source);
-      return (output ? textsIn(output) : []).map(([text, group]) => [`${syncInputsOf(source.app)} ${text}`, group]);
-    })
-  );
+  const found = /* @__PURE__ */ new Map();
+  for (const source of model.sources) {
+    const output = outputOf2(source);
+    const objects = output ? wantedIn(output) : [];
+    const syncInputs = objects.length > 0 ? syncInputsOf(source.app) : "";
+    for (const object of objects)
+      cached(found, `${object.id.kind} ${object.id.name} ${syncInputs}`, () => []).push(object);
+  }
+  return found;
 }
 function changedGroups(head, base, isWanted) {
-  const old = objectsOf(base, isWanted);
-  const added = [...objectsOf(head, isWanted)].filter(([text]) => !old.has(text));
-  return [...new Set(added.map(([, group]) => group))];
+  const onBase = objectsOf(base, isWanted);
+  const added = [...objectsOf(head, isWanted)].flatMap(([key, objects]) => {
+    const namesakes = new Set(onBase.get(key)?.map(({ body }) => body()));
+    const isOld = ({ body }) => namesakes.has(body()) || [...namesakes].some((old) => isSameData(old, body()));
+    return objects.filter((object) => !isOld(object));
+  });
+  return unique(added.map(({ id: id2 }) => groupOf(id2)));
 }
 function crdsOf({ model, outputOf: outputOf2 }) {
   const outputs = new Set(model.sources.map(outputOf2));
   return [...outputs].flatMap((output) => output?.objects.filter(({ id: id2 }) => isCrd(id2)) ?? []);
 }
 var versionsOf2 = ({ body }) => get(body(), "spec", "versions");
-var versionsAsText = memoize((crd) => JSON.stringify(toData(versionsOf2(crd)) ?? null));
 function redefinedGroups(head, base) {
   const onBase = groupBy(crdsOf(base), ({ id: id2 }) => id2.name);
   const isOld = (crd) => {
     const namesakes = onBase.get(crd.id.name) ?? [];
-    if (namesakes.some((old) => old.body === crd.body || versionsOf2(old) === versionsOf2(crd))) return true;
-    return namesakes.some((old) => versionsAsText(old) === versionsAsText(crd));
+    if (namesakes.some((old) => old.body === crd.body)) return true;
+    return namesakes.some((old) => isSameData(versionsOf2(old), versionsOf2(crd)));
   };
   const changed = crdsOf(head).filter((crd) => !isOld(crd));
-  return [...new Set(changed.map(({ id: id2 }) => groupDefinedBy(id2)))];
+  return unique(changed.map(({ id: id2 }) => groupDefinedBy(id2)));
 }
 function holdingNeededCrds(unchanged, signs, head, base) {
   if (signs.size === 0) return [];
@@ -71104,7 +71128,9 @@ function filtersByCluster(install) {
   const { exclusions, inclusions } = filtersOf(install);
   return [...exclusions, ...inclusions].some(({ clusters }) => clusters.length > 0);
 }
-function excludesKind(install, id2, server) {
+var answersOf = memoize((_3) => /* @__PURE__ */ new Map());
+var excludesKind = (install, id2, server) => cached(answersOf(install), `${id2.apiVersion} ${id2.kind} ${server}`, () => isFilteredOut(install, id2, server));
+function isFilteredOut(install, id2, server) {
   const { exclusions, inclusions } = filtersOf(install);
   const mayApply = ({ clusters }) => server === void 0 || fitsAny(clusters, server);
   if (exclusions.some((filter) => namesKind(filter, id2) && mayApply(filter))) return true;
@@ -71220,16 +71246,18 @@ function appliedOutputOf(sources2, model) {
   const server = serverToFilterBy(app, model);
   const replaced = replacedObjects(outputs, destinationNamespaceOf(app), model);
   const variesByCluster = output.gaps.some(({ why }) => why !== "fault" && why.reason === "cluster");
-  const objects = output.objects.flatMap((object) => {
-    if (replaced.has(object) || installs.some((install) => excludesKind(install, object.id, server))) return [];
+  const modesOf = memoize((ofObject) => applyModes(ofApp, ofObject, versions));
+  const objects = [];
+  for (const object of output.objects) {
+    if (replaced.has(object) || installs.some((install) => excludesKind(install, object.id, server))) continue;
     const { id: id2, at: at2, body, isPartial, isUnsure, previousIds } = object;
     const role = roleOf(body());
-    if (role !== "resource" && role !== "hook") return [];
+    if (role !== "resource" && role !== "hook") continue;
     const syncOptions = syncOptionsOfObject(body());
-    const modes = applyModes(ofApp, syncOptions, versions);
+    const modes = modesOf(syncOptions);
     const ownDoubt = doubt ?? doubtAboutObject(object, variesByCluster);
-    return [{ id: id2, at: at2, body, isPartial, isUnsure, previousIds, role, syncOptions, modes, doubt: ownDoubt }];
-  });
+    objects.push({ id: id2, at: at2, body, isPartial, isUnsure, previousIds, role, syncOptions, modes, doubt: ownDoubt });
+  }
   return { output, sources: sources2, installs, versions, syncOptions: ofApp, objects, doubt };
 }
 function outputsFrom(source, model) {
@@ -71349,7 +71377,7 @@ function definitionFor(id2, app, model) {
 }
 var definitionIn = (definitions, id2) => agreedOn(candidatesIn2(definitions, id2));
 var candidatesIn2 = (definitions, id2) => definitions.get(groupOf(id2))?.filter(({ body }) => kindDefinedBy(body()) === id2.kind) ?? [];
-var versionsAsText2 = memoize(
+var versionsAsText = memoize(
   ({ body }) => JSON.stringify(toData(get(body(), "spec", "versions")))
 );
 var isKnownInFull = memoize(
@@ -71357,7 +71385,7 @@ var isKnownInFull = memoize(
 );
 function agreedOn([first, ...others]) {
   if (!first || !isKnownInFull(first)) return void 0;
-  const isAlike = (other2) => other2.body() === first.body() || versionsAsText2(other2) === versionsAsText2(first);
+  const isAlike = (other2) => other2.body() === first.body() || versionsAsText(other2) === versionsAsText(first);
   return others.every(isAlike) ? first : void 0;
 }
 var mutatedGroups = memoize(
@@ -72924,21 +72952,24 @@ var unpairedAppsOf = memoize(
 function changeOf(apps, head) {
   const { before, after } = apps;
   const base = head.base;
-  const specs2 = { before: before && specOf2(before), after: after && specOf2(after) };
-  const spec = isEqual(specs2.before, specs2.after) ? void 0 : specs2;
+  const spec = specChange(apps);
   const objects = objectChanges(apps, head, base);
   const isComplete = (!before || hasKnownObjects(before, base)) && (!after || hasKnownObjects(after, head));
   const differs = spec || objects.length > 0 || !isComplete && before && after && mayDifferUnseen(before, after, head);
   return differs ? { before, after, spec, objects, isComplete } : void 0;
 }
-function specOf2({ node, spec }) {
+function specChange({ before, after }) {
+  const [old, next] = [before && declaredPartOf(before), after && declaredPartOf(after)];
+  if (isSameData(old, next)) return void 0;
+  const noise = noiseWith(/* @__PURE__ */ new Map());
+  const specs2 = { before: old && comparableOf(old, noise), after: next && comparableOf(next, noise) };
+  return isEqual(specs2.before, specs2.after) ? void 0 : specs2;
+}
+function declaredPartOf({ node, spec }) {
   const [labels2, annotations2, finalizers] = ["labels", "annotations", "finalizers"].map(
     (key) => get(node, "metadata", key)
   );
-  return comparableOf(
-    compose(node, { metadata: compose(node, { labels: labels2, annotations: annotations2, finalizers }), spec }),
-    noiseWith(/* @__PURE__ */ new Map())
-  );
+  return compose(node, { metadata: compose(node, { labels: labels2, annotations: annotations2, finalizers }), spec });
 }
 function haveSameObjects(a2, b4) {
   const [own2, other2] = [a2?.objects ?? [], b4?.objects ?? []];
@@ -76189,7 +76220,7 @@ var knownClusters = memoize(({ clusters }) => ({
   server: groupBy([...clusters, IN_CLUSTER], ({ server }) => server),
   name: groupBy([...clusters, IN_CLUSTER], ({ name: name2 }) => name2)
 }));
-function answersOf(list2, written, version, model) {
+function answersOf2(list2, written, version, model) {
   const [given, other2] = written.server ? ["server", "name"] : ["name", "server"];
   if (other2 === "name" && !hasFeature(version, "serverResolvesToName"))
     return { permissions: [list2.permits(written, version)], isOpen: false };
@@ -76220,7 +76251,7 @@ function checkDestination(app, model) {
     readDestination(get(app.spec, "destination")),
     versionsFor(app, model)
   ];
-  const ask = (list2) => versions.map((version) => answersOf(list2, written, version, model));
+  const ask = (list2) => versions.map((version) => answersOf2(list2, written, version, model));
   const answers = projects.flatMap((one) => ask(destinationListsIn(model)(one).whole));
   const permissions = answers.flatMap((answer) => answer.permissions);
   if (answers.some(({ isOpen }) => isOpen)) {
@@ -76446,7 +76477,7 @@ function* refusedNamespaces(applied, sources2, model) {
     const lists = destinationListsIn(model)(project);
     const written = { ...readDestination(get(app.spec, "destination")), namespace: namespace2 };
     const destinations = list2 === "whole" ? lists.whole : lists.anyNamespace();
-    return versionsFor(app, model).flatMap((version) => answersOf(destinations, written, version, model).permissions);
+    return versionsFor(app, model).flatMap((version) => answersOf2(destinations, written, version, model).permissions);
   });
   for (const [namespace2, { at: at2, object }] of ownNamespacesOf(applied, model)) {
     const verdicts = verdictsFor(namespace2, "whole");
@@ -84299,14 +84330,15 @@ async function ignoreFiles({ checkout, disk }, paths) {
   return found;
 }
 var spellingsOf = (path2) => [`./${joinPath("", path2)}`, `./${joinPath("", path2)}/`];
-function crossesLink(disk, path2) {
-  return path2 !== "" && (disk.stat(path2)?.isSymbolicLink() || crossesLink(disk, dirName(path2)));
+function crossesLink(disk, paths) {
+  const withFolders = unique(paths.flatMap((path2) => [path2, ...foldersAbove(path2)]));
+  return withFolders.some((path2) => path2 !== "" && disk.stat(path2)?.isSymbolicLink());
 }
 async function placeToAsk(context3, paths) {
   const { git, disk, location: location2 } = context3;
   const files = await ignoreFiles(context3, paths);
   const isAllOnDisk = files.every(([path2]) => disk.stat(path2));
-  if (location2 && isAllOnDisk && !paths.some((path2) => crossesLink(disk, path2))) return location2.call;
+  if (location2 && isAllOnDisk && !crossesLink(disk, paths)) return location2.call;
   if (!location2 && files.length === 0) return void 0;
   const cwd = git.folder(files);
   const env = { GIT_DIR: location2?.gitDirectory ?? git.repository().cwd, GIT_WORK_TREE: cwd };

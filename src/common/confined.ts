@@ -21,6 +21,7 @@ export interface ConfinedProgram {
   readonly path: string;
   /** The variables that name its folders. Each is given one that does not exist. */
   readonly homes: readonly string[];
+  readonly variables?: Readonly<Record<string, string>>;
 }
 
 /** A process that ended by itself, within the limits. */
@@ -55,14 +56,14 @@ function usesTooMuchMemory(pid: number | undefined): boolean {
 }
 
 export function runConfined(
-  { name, path, homes }: ConfinedProgram,
+  { name, path, homes, variables }: ConfinedProgram,
   args: readonly string[],
   { directory, env, seconds, watch }: Confinement,
 ): Promise<Ended | UnverifiedReason> {
   const emptyHomes = Object.fromEntries(homes.map((variable) => [variable, join(directory, 'home', variable)]));
   const options = {
     cwd: directory,
-    env: { PATH: absolutePath(env), SystemRoot: env.SystemRoot, ...emptyHomes },
+    env: { PATH: absolutePath(env), SystemRoot: env.SystemRoot, ...emptyHomes, ...variables },
     timeout: seconds * 1000,
     killSignal: 'SIGKILL',
     maxBuffer: OUTPUT_MEGABYTES * MEGABYTE,

@@ -17,7 +17,7 @@ import { contentOfLayer, type HelmParameter, isFile, type Release } from './valu
 export type ChartFiles = ReadonlyMap<string, TreeFile>;
 
 const sha256 = (content: string | Uint8Array): string => createHash('sha256').update(content).digest('hex');
-const digestOf = memoize((file: TreeFile): string => sha256(file.bytes));
+export const digestOf = memoize((file: TreeFile): string => sha256(file.bytes));
 export const digestOfFiles = memoize((files: ChartFiles): string =>
   sha256(JSON.stringify([...files].map(([path, file]) => [path, digestOf(file)]))),
 );

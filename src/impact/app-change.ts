@@ -17,8 +17,8 @@ import { unique } from '../common/collections.ts';
 import { cached, memoize } from '../common/memo.ts';
 import type { Model } from '../load/model.ts';
 import type { RenderOutput } from '../render/output.ts';
-import { compose } from '../yaml/edit.ts';
-import { get } from '../yaml/node.ts';
+import { compose, isSameData } from '../yaml/edit.ts';
+import { get, type Node } from '../yaml/node.ts';
 import { appsOnBase } from './app-pairs.ts';
 import { type Comparable, comparableOf, isEqual, NO_NOISE, type Noise, noiseWith } from './comparable.ts';
 import { type DeployedObject, deployedBy, gapsOf, hasKnownObjects, outputsOf } from './deployed.ts';
@@ -68,8 +68,7 @@ export const unpairedAppsOf = memoize((head: Model): AppChange[] =>
 export function changeOf(apps: Versions<App>, head: Model): AppChange | undefined {
   const { before, after } = apps;
   const base = head.base as Model;
-  const specs = { before: before && specOf(before), after: after && specOf(after) };
-  const spec = isEqual(specs.before, specs.after) ? undefined : specs;
+  const spec = specChange(apps);
   const objects = objectChanges(apps, head, base);
   const isComplete = (!before || hasKnownObjects(before, base)) && (!after || hasKnownObjects(after, head));
   const differs =
@@ -77,14 +76,19 @@ export function changeOf(apps: Versions<App>, head: Model): AppChange | undefine
   return differs ? { before, after, spec, objects, isComplete } : undefined;
 }
 
-function specOf({ node, spec }: App): Comparable {
+function specChange({ before, after }: Versions<App>): Versions<Comparable> | undefined {
+  const [old, next] = [before && declaredPartOf(before), after && declaredPartOf(after)];
+  if (isSameData(old, next)) return undefined;
+  const noise = noiseWith(new Map());
+  const specs = { before: old && comparableOf(old, noise), after: next && comparableOf(next, noise) };
+  return isEqual(specs.before, specs.after) ? undefined : specs;
+}
+
+function declaredPartOf({ node, spec }: App): Node {
   const [labels, annotations, finalizers] = ['labels', 'annotations', 'finalizers'].map((key) =>
     get(node, 'metadata', key),
   );
-  return comparableOf(
-    compose(node, { metadata: compose(node, { labels, annotations, finalizers }), spec }),
-    noiseWith(new Map()),
-  );
+  return compose(node, { metadata: compose(node, { labels, annotations, finalizers }), spec });
 }
 
 /** Compares by reference: both sides share the objects that are read or built from files that the change leaves alone. */

@@ -4,6 +4,7 @@ import { createHash } from 'node:crypto';
 import type { Source } from '../argocd/application.ts';
 import { bundledKustomize, isAtLeast } from '../argocd/version.ts';
 import { groupBy, isPresent } from '../common/collections.ts';
+import { digestOf } from '../helm/run.ts';
 import { KustomizeBuilder } from '../kustomize/build.ts';
 import { basesOf, type InflatedChart, type Kustomization } from '../kustomize/kustomization.ts';
 import { renderBuild, STUBS } from '../render/build.ts';
@@ -109,5 +110,5 @@ function namespacesIn({ kustomization, appOverlay }: BuildInput): Map<Kustomizat
 export const contentOf = ({ directory, file, entries }: Kustomization): unknown => [
   directory,
   toData(file?.node),
-  entries.map(({ target }) => (target.kind === 'file' ? target.file.bytes.toString('latin1') : target.kind)),
+  entries.map(({ target }) => (target.kind === 'file' ? digestOf(target.file) : target.kind)),
 ];

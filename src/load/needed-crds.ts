@@ -3,13 +3,13 @@
 
 import type { Source } from '../argocd/application.ts';
 import { argoKindOf } from '../argocd/declaration.ts';
-import { groupBy } from '../common/collections.ts';
-import { byText, memoize } from '../common/memo.ts';
+import { groupBy, unique } from '../common/collections.ts';
+import { byText, cached, memoize } from '../common/memo.ts';
 import { groupDefinedBy, projectOf } from '../kube/crd.ts';
 import { groupOf, type KubeObject } from '../kube/object.ts';
 import { BUILT_IN_KINDS, isCrd } from '../kube/scope.ts';
 import type { RenderOutput } from '../render/output.ts';
-import { toData } from '../yaml/edit.ts';
+import { isSameData } from '../yaml/edit.ts';
 import { get, type Node } from '../yaml/node.ts';
 import type { GroupSigns } from './group-signs.ts';
 import type { Model } from './model.ts';
@@ -24,27 +24,33 @@ export interface RenderedSide {
 
 const BUILT_IN_GROUPS: ReadonlySet<string> = new Set(BUILT_IN_KINDS.map(({ group }) => group));
 
-/** Each custom resource of the wanted groups as text, together with what decides how it is judged, and its group. */
-function objectsOf({ model, outputOf }: RenderedSide, isWanted: (group: string) => boolean): Map<string, string> {
+/** The custom resources of the wanted groups, by their kind and name and by what decides how they are judged. */
+function objectsOf({ model, outputOf }: RenderedSide, isWanted: (group: string) => boolean): Map<string, KubeObject[]> {
   const syncInputsOf = syncInputsIn(model);
-  const textsIn = memoize(({ objects }: RenderOutput) =>
-    objects
-      .filter(({ id }) => !BUILT_IN_GROUPS.has(groupOf(id)) && !argoKindOf(id) && isWanted(groupOf(id)))
-      .map(({ id, body }) => [JSON.stringify(toData(body())), groupOf(id)] as const),
+  const wantedIn = memoize(({ objects }: RenderOutput) =>
+    objects.filter(({ id }) => !BUILT_IN_GROUPS.has(groupOf(id)) && !argoKindOf(id) && isWanted(groupOf(id))),
   );
-  return new Map(
-    model.sources.flatMap((source) => {
-      const output = outputOf(source);
-      return (output ? textsIn(output) : []).map(([text, group]) => [`${syncInputsOf(source.app)} ${text}`, group]);
-    }),
-  );
+  const found = new Map<string, KubeObject[]>();
+  for (const source of model.sources) {
+    const output = outputOf(source);
+    const objects = output ? wantedIn(output) : [];
+    const syncInputs = objects.length > 0 ? syncInputsOf(source.app) : '';
+    for (const object of objects)
+      cached(found, `${object.id.kind} ${object.id.name} ${syncInputs}`, () => []).push(object);
+  }
+  return found;
 }
 
 /** Those of the wanted groups in which the head has an object that the base lacks. */
 function changedGroups(head: RenderedSide, base: RenderedSide, isWanted: (group: string) => boolean): string[] {
-  const old = objectsOf(base, isWanted);
-  const added = [...objectsOf(head, isWanted)].filter(([text]) => !old.has(text));
-  return [...new Set(added.map(([, group]) => group))];
+  const onBase = objectsOf(base, isWanted);
+  const added = [...objectsOf(head, isWanted)].flatMap(([key, objects]) => {
+    const namesakes = new Set(onBase.get(key)?.map(({ body }) => body()));
+    const isOld = ({ body }: KubeObject): boolean =>
+      namesakes.has(body()) || [...namesakes].some((old) => isSameData(old, body()));
+    return objects.filter((object) => !isOld(object));
+  });
+  return unique(added.map(({ id }) => groupOf(id)));
 }
 
 function crdsOf({ model, outputOf }: RenderedSide): KubeObject[] {
@@ -53,7 +59,6 @@ function crdsOf({ model, outputOf }: RenderedSide): KubeObject[] {
 }
 
 const versionsOf = ({ body }: KubeObject): Node | undefined => get(body(), 'spec', 'versions');
-const versionsAsText = memoize((crd: KubeObject): string => JSON.stringify(toData(versionsOf(crd)) ?? null));
 
 /** The groups in which the head has a CRD that the base lacks, or has with other versions or schemas. */
 function redefinedGroups(head: RenderedSide, base: RenderedSide): string[] {
@@ -61,11 +66,11 @@ function redefinedGroups(head: RenderedSide, base: RenderedSide): string[] {
   const isOld = (crd: KubeObject): boolean => {
     const namesakes = onBase.get(crd.id.name) ?? [];
     // A CRD is large, and the sides share the nodes of a file that is not edited.
-    if (namesakes.some((old) => old.body === crd.body || versionsOf(old) === versionsOf(crd))) return true;
-    return namesakes.some((old) => versionsAsText(old) === versionsAsText(crd));
+    if (namesakes.some((old) => old.body === crd.body)) return true;
+    return namesakes.some((old) => isSameData(versionsOf(old), versionsOf(crd)));
   };
   const changed = crdsOf(head).filter((crd) => !isOld(crd));
-  return [...new Set(changed.map(({ id }) => groupDefinedBy(id)))];
+  return unique(changed.map(({ id }) => groupDefinedBy(id)));
 }
 
 /** Those of the unchanged workloads that may define or mutate a changed object, or hold an object of a changed CRD. */

@@ -30,7 +30,7 @@ interface Frame {
   keyStart: number;
   keyEnd: number;
   merges: boolean;
-  /** In the `resource` dialect, the keys written here, as against merged in. */
+  /** In the `resource` dialect, from the first merge key on: the keys written here, as against merged in. */
   written: Set<string> | undefined;
 }
 
@@ -210,11 +210,12 @@ export class NodeBuilder implements Events {
       }
       return;
     }
-    frame.written ??= new Set();
-    if (frame.written.has(text) && !this.inAnnotations()) {
+    const fields = frame.content as Map<string, Node>;
+    if (frame.merges) frame.written ??= new Set(fields.keys());
+    if ((frame.written ?? fields).has(text) && !this.inAnnotations()) {
       this.strictFault ??= new ReadError('rejected', `the key "${text}" is repeated in this mapping`, start, end);
     }
-    frame.written.add(text);
+    frame.written?.add(text);
     // kustomize decodes an object's own keys as strings, and those below as whatever they look like.
     if ((typeof value !== 'string' || (implicit && isTimestamp(text))) && this.objectPath().length > 0) {
       this.strictFault ??= new ReadError(

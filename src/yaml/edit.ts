@@ -95,6 +95,19 @@ export function toData(node: Node | undefined): unknown {
   return node?.kind === 'scalar' ? node.value : null;
 }
 
+/** Whether two values are equal, with their keys in any order. An unknown part equals one from the same span. */
+export function isSameData(a: Node | undefined, b: Node | undefined): boolean {
+  if (a === b) return true;
+  if (a?.kind === 'unknown' && b?.kind === 'unknown')
+    return a.file === b.file && a.start === b.start && a.end === b.end;
+  if (a?.kind === 'scalar' && b?.kind === 'scalar') return Object.is(a.value, b.value) && a.secondText === b.secondText;
+  if (a?.kind === 'list' && b?.kind === 'list')
+    return a.items.length === b.items.length && a.items.every((item, index) => isSameData(item, b.items[index]));
+  if (a?.kind !== 'map' || b?.kind !== 'map' || a.fields.size !== b.fields.size) return false;
+  for (const [key, value] of a.fields) if (!isSameData(value, b.fields.get(key))) return false;
+  return true;
+}
+
 /** A scalar as it was written, whatever its type. */
 export function getRaw(node: Node | undefined, ...keys: readonly string[]): string {
   const found = get(node, ...keys);

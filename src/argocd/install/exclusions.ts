@@ -1,6 +1,6 @@
 // The kinds that an install leaves out of every app: `resource.exclusions` and `resource.inclusions` in argocd-cm.
 
-import { memoize } from '../../common/memo.ts';
+import { cached, memoize } from '../../common/memo.ts';
 import { compileGlob } from '../../golang/glob.ts';
 import { groupOf, type KubeObject } from '../../kube/object.ts';
 import { get, getItems, getTexts, isText, type Node } from '../../yaml/node.ts';
@@ -75,8 +75,13 @@ export function filtersByCluster(install: Install): boolean {
   return [...exclusions, ...inclusions].some(({ clusters }) => clusters.length > 0);
 }
 
+const answersOf = memoize((_: Install) => new Map<string, boolean>());
+
 /** IsExcludedResource, by the filters that can be read. With no server: whether it may hold on some cluster. */
-export function excludesKind(install: Install, id: ObjectId, server?: string): boolean {
+export const excludesKind = (install: Install, id: ObjectId, server?: string): boolean =>
+  cached(answersOf(install), `${id.apiVersion} ${id.kind} ${server}`, () => isFilteredOut(install, id, server));
+
+function isFilteredOut(install: Install, id: ObjectId, server: string | undefined): boolean {
   const { exclusions, inclusions } = filtersOf(install);
   const mayApply = ({ clusters }: Filter): boolean => server === undefined || fitsAny(clusters, server);
   if (exclusions.some((filter) => namesKind(filter, id) && mayApply(filter))) return true;

@@ -1,5 +1,6 @@
 import { isPresent } from '../../common/collections.ts';
 import type { Span } from '../../common/file.ts';
+import { memoize } from '../../common/memo.ts';
 import { type BuildOptions, parseBuildOptions } from '../../kustomize/build-options.ts';
 import { getRaw, walk } from '../../yaml/edit.ts';
 import { get, getItems, getString, isText, type Node } from '../../yaml/node.ts';
@@ -77,10 +78,11 @@ export const replacesKustomize = ({ main }: Install): boolean =>
   getItems(main, 'volumeMounts').some((mount) => getString(mount, 'mountPath').endsWith('/kustomize'));
 
 /** The namespaces beside its own in which it looks for apps. */
-export const watchedNamespaces = ({ parameters }: Install): string[] =>
+export const watchedNamespaces = memoize(({ parameters }: Install): readonly string[] =>
   getRaw(parameters, 'application.namespaces')
     .split(',')
-    .map((pattern) => pattern.trim());
+    .map((pattern) => pattern.trim()),
+);
 
 /** Whether it may load the apps of a namespace. An empty one is not known. */
 export const watches = (install: Install, namespace: string): boolean =>

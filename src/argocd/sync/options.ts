@@ -41,10 +41,13 @@ export function syncOptionsOfApp({ spec, isPartial }: App): SyncOptions {
   };
 }
 
-export const syncOptionsOfObject = (body: Node | undefined): SyncOptions => ({
-  values: annotationValues(body, OBJECT_SYNC_OPTIONS),
-  unknown: doubtAbout(annotationOf(body, OBJECT_SYNC_OPTIONS)),
-});
+const NO_OPTIONS: SyncOptions = { values: [], unknown: undefined };
+
+export function syncOptionsOfObject(body: Node | undefined): SyncOptions {
+  const annotation = annotationOf(body, OBJECT_SYNC_OPTIONS);
+  if (!annotation) return NO_OPTIONS;
+  return { values: annotationValues(body, OBJECT_SYNC_OPTIONS), unknown: doubtAbout(annotation) };
+}
 
 /** The entry of the app's `syncOptions` that says this. */
 export const findSyncOption = ({ spec }: App, option: string): Text | undefined =>

@@ -103,16 +103,19 @@ function appliedOutputOf(sources: readonly Source[], model: Model): AppliedOutpu
 
   const variesByCluster = output.gaps.some(({ why }) => why !== 'fault' && why.reason === 'cluster');
 
-  const objects = output.objects.flatMap((object): AppliedObject[] => {
-    if (replaced.has(object) || installs.some((install) => excludesKind(install, object.id, server))) return [];
+  const modesOf = memoize((ofObject: SyncOptions) => applyModes(ofApp, ofObject, versions));
+
+  const objects: AppliedObject[] = [];
+  for (const object of output.objects) {
+    if (replaced.has(object) || installs.some((install) => excludesKind(install, object.id, server))) continue;
     const { id, at, body, isPartial, isUnsure, previousIds } = object;
     const role = roleOf(body());
-    if (role !== 'resource' && role !== 'hook') return [];
+    if (role !== 'resource' && role !== 'hook') continue;
     const syncOptions = syncOptionsOfObject(body());
-    const modes = applyModes(ofApp, syncOptions, versions);
+    const modes = modesOf(syncOptions);
     const ownDoubt = doubt ?? doubtAboutObject(object, variesByCluster);
-    return [{ id, at, body, isPartial, isUnsure, previousIds, role, syncOptions, modes, doubt: ownDoubt }];
-  });
+    objects.push({ id, at, body, isPartial, isUnsure, previousIds, role, syncOptions, modes, doubt: ownDoubt });
+  }
   return { output, sources, installs, versions, syncOptions: ofApp, objects, doubt };
 }
 

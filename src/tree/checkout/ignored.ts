@@ -1,7 +1,8 @@
 import { sep } from 'node:path';
+import { unique } from '../../common/collections.ts';
 import { isUnverified } from '../../common/unverified.ts';
 import { type Git, type GitCall, records } from '../git/git.ts';
-import { dirName, isWithin, joinPath } from '../paths.ts';
+import { dirName, foldersAbove, isWithin, joinPath } from '../paths.ts';
 import type { Tree } from '../tree.ts';
 import type { Disk } from './disk.ts';
 import type { Location } from './root.ts';
@@ -33,9 +34,10 @@ async function ignoreFiles({ checkout, disk }: IgnoreContext, paths: readonly st
 /** A path that does not exist may be meant as a folder. `./` keeps a leading colon from being pathspec magic. */
 const spellingsOf = (path: string): string[] => [`./${joinPath('', path)}`, `./${joinPath('', path)}/`];
 
-/** Whether the path is a link on disk, or lies below one. */
-function crossesLink(disk: Disk, path: string): boolean {
-  return path !== '' && (disk.stat(path)?.isSymbolicLink() || crossesLink(disk, dirName(path)));
+/** Whether one of the paths is a link on disk, or lies below one. */
+function crossesLink(disk: Disk, paths: readonly string[]): boolean {
+  const withFolders = unique(paths.flatMap((path) => [path, ...foldersAbove(path)]));
+  return withFolders.some((path) => path !== '' && disk.stat(path)?.isSymbolicLink());
 }
 
 /**
@@ -46,7 +48,7 @@ async function placeToAsk(context: IgnoreContext, paths: readonly string[]): Pro
   const { git, disk, location } = context;
   const files = await ignoreFiles(context, paths);
   const isAllOnDisk = files.every(([path]) => disk.stat(path));
-  if (location && isAllOnDisk && !paths.some((path) => crossesLink(disk, path))) return location.call;
+  if (location && isAllOnDisk && !crossesLink(disk, paths)) return location.call;
   if (!location && files.length === 0) return undefined;
   const cwd = git.folder(files);
   const env = { GIT_DIR: location?.gitDirectory ?? git.repository().cwd, GIT_WORK_TREE: cwd };

@@ -36419,8 +36419,12 @@ var CAPACITY = 2e4;
 function byText(compute) {
   const results = /* @__PURE__ */ new Map();
   return (text) => {
+    const stored = results.get(text);
+    if (stored) return stored.value;
     if (results.size >= CAPACITY) results.clear();
-    return cached(results, text, () => ({ value: compute(text) })).value;
+    const value = compute(text);
+    results.set(text, { value });
+    return value;
   };
 }
 function lazy(compute) {
@@ -37346,6 +37350,8 @@ function taggedValue(tag, text, start, end) {
 }
 
 // src/yaml/builder.ts
+var sharedCopyOf = byText((text) => text);
+var LONGEST_SHARED = 40;
 var NodeBuilder = class {
   root;
   /** In the `resource` dialect, the first thing that only kustomize rejects. */
@@ -37404,7 +37410,8 @@ var NodeBuilder = class {
     this.add(node, height);
   }
   scalar(style, start, end, indent2) {
-    this.addScalar(scalarText(this.file.text, style, start, end, indent2), style, start, end);
+    const text = scalarText(this.file.text, style, start, end, indent2);
+    this.addScalar(text.length <= LONGEST_SHARED ? sharedCopyOf(text) : text, style, start, end);
   }
   empty(dash) {
     if (dash >= 0) this.addScalar("", "plain", dash, dash + 1);
@@ -41613,12 +41620,12 @@ var readYaml = memoize((file) => {
   return parse(fileText, firstInvalidUtf8(file.bytes, fileText.text));
 });
 var parseYaml = (fileText) => parse(fileText, -1);
-var LONGEST_SHARED = 2e3;
+var LONGEST_SHARED2 = 2e3;
 var parseText = byText((text) => parseYaml({ path: "", origin: { kind: "checkout" }, text }));
 var parseEmbedded = memoize((scalar) => {
   const { path: path2, origin } = scalar.file;
   const { text } = scalar;
-  return relocate(text.length <= LONGEST_SHARED ? parseText(text) : parseYaml({ path: path2, origin, text }), scalar);
+  return relocate(text.length <= LONGEST_SHARED2 ? parseText(text) : parseYaml({ path: path2, origin, text }), scalar);
 });
 function parse(fileText, invalidUtf8) {
   const parts = splitDocuments(fileText.text, invalidUtf8);
@@ -58655,8 +58662,8 @@ async function lookUpJsonnet({ workspace, tree: checkout }, sources2, pluginUses
   return { pluginImports, ignoredPaths: paths.length > 0 ? await workspace.ignored(paths) : /* @__PURE__ */ new Set() };
 }
 async function faultsOfProject(tree, folder) {
-  const doubt = "no dependency in jsonnetfile.json supplies it, but the plugin may";
-  return (await unsuppliedImports(tree, folder)).map((missing4) => importFault(missing4, tree, doubt));
+  const whyUncertain2 = "no dependency in jsonnetfile.json supplies it, but the plugin may";
+  return (await unsuppliedImports(tree, folder)).map((missing4) => importFault(missing4, tree, whyUncertain2));
 }
 
 // src/argocd/install/credentials.ts
@@ -59999,12 +60006,14 @@ function chartOfEntry({ isLocal, path: path2, remote }, { tree }, charts) {
   return remote?.pulled.status === "found" ? charts.chartAt(remote.pulled.tree, "") : void 0;
 }
 var EarlyInflation = class {
-  constructor(charts, helm) {
+  constructor(charts, helm, kubeVersion) {
     this.charts = charts;
     this.helm = helm;
+    this.kubeVersion = kubeVersion;
   }
   charts;
   helm;
+  kubeVersion;
   printed = /* @__PURE__ */ new Map();
   /** The build stays incomplete, since only inflating-workloads.ts knows which namespace an overlay gives the chart. */
   stubs = {
@@ -60022,7 +60031,11 @@ var EarlyInflation = class {
     const chart = await chartOfEntry(entry, owner, this.charts);
     if (!chart) return;
     const namespace2 = getString(owner.file?.node, "namespace");
-    const release = releaseOfInflated(entry, owner, { namespace: namespace2, defaults: chart.values });
+    const release = releaseOfInflated(entry, owner, {
+      namespace: namespace2,
+      kubeVersion: this.kubeVersion,
+      defaults: chart.values
+    });
     if (isUnverified(release)) return;
     const { files } = valuesOfEntry(entry, owner);
     if (!isKnownEntry(entry) && !await mayYieldArgoObjects(chart, files)) return;
@@ -66216,24 +66229,24 @@ var PARTIAL_APP = {
   reason: "transformer",
   message: "only a part of the Application is known, so its sync options may be set elsewhere"
 };
-function doubtAbout(node) {
+function whyValueUnverified(node) {
   const value = unlessPlaceholder(node);
   if (value?.kind === "unknown") return value.why;
   return value?.kind === "scalar" && !onlyAssumesRow(value.assumption) ? value.assumption : void 0;
 }
 function syncOptionsOfApp({ spec, isPartial }) {
   const list2 = get(spec, "syncPolicy", "syncOptions");
-  const doubt = [list2, ...getItems(list2)].map(doubtAbout).find(Boolean);
+  const reason = [list2, ...getItems(list2)].map(whyValueUnverified).find(Boolean);
   return {
     values: getTexts(list2).map(({ value }) => value),
-    unknown: doubt ?? (isPartial ? PARTIAL_APP : void 0)
+    unknown: reason ?? (isPartial ? PARTIAL_APP : void 0)
   };
 }
 var NO_OPTIONS = { values: [], unknown: void 0 };
 function syncOptionsOfObject(body) {
   const annotation = annotationOf(body, OBJECT_SYNC_OPTIONS);
   if (!annotation) return NO_OPTIONS;
-  return { values: annotationValues(body, OBJECT_SYNC_OPTIONS), unknown: doubtAbout(annotation) };
+  return { values: annotationValues(body, OBJECT_SYNC_OPTIONS), unknown: whyValueUnverified(annotation) };
 }
 var findSyncOption = ({ spec }, option) => getTexts(spec, "syncPolicy", "syncOptions").find(({ value }) => value === option);
 function applyMode(ofApp, ofObject, version) {
@@ -66253,19 +66266,19 @@ var serversByName = (clusters) => new Map([IN_CLUSTER, ...clusters].filter(({ se
 function clusterKeyOf({ spec }, servers) {
   const server = fieldOf(spec, "destination", "server");
   const written = server ?? fieldOf(spec, "destination", "name");
-  if (!isText(written) || doubtAbout(written)) return void 0;
+  if (!isText(written) || whyValueUnverified(written)) return void 0;
   const url = server ? written.value : servers.get(written.value);
   return url === void 0 ? `name:${written.value}` : url.replace(/\/+$/, "");
 }
 function destinationNamespaceOf({ spec, isPartial }) {
   const namespace2 = fieldOf(spec, "destination", "namespace");
   if (!namespace2) return isPartial ? void 0 : "";
-  return isText(namespace2) && !doubtAbout(namespace2) ? namespace2.value : void 0;
+  return isText(namespace2) && !whyValueUnverified(namespace2) ? namespace2.value : void 0;
 }
 function namespaceOnCluster(body, scope, destination) {
   if (scope === "cluster") return "";
   const own2 = get(body, "metadata", "namespace");
-  if (doubtAbout(own2)) return void 0;
+  if (whyValueUnverified(own2)) return void 0;
   return own2?.kind === "scalar" && own2.text !== "" ? own2.text : destination;
 }
 
@@ -66857,7 +66870,7 @@ async function loadKustomizations(options, assumed) {
   const { side, config, helm, defaultBranch, fromOtherSide } = options;
   const assumedFacts = new AssumedFacts(assumed);
   const locator = new Locator(side, assumedFacts);
-  const inflation = new EarlyInflation(locator.charts, helm);
+  const inflation = new EarlyInflation(locator.charts, helm, options.kubeVersion ?? config.kubeVersion);
   const kustomizeGraph = new KustomizeGraph(locator, inflation.prepare);
   const ignores = (path2) => isIgnored(config, path2);
   const inventoryOf = async (tree) => {
@@ -68372,7 +68385,7 @@ function appsOfBlame({ apps = [], sources: sources2 = [] }) {
   return apps.length === 0 ? appsOfSources(sources2) : unique([...apps, ...appsOfSources(sources2)]);
 }
 var sourcesOfBlame = ({ sources: sources2 = [], apps = [] }) => sources2.length > 0 ? sources2 : apps.flatMap((app) => app.sources);
-var mayStopRendering = ({ rule: rule2 }) => rule2.severity === "error" && !rule2.judgesObjects;
+var mayStopRendering = ({ rule: rule2 }) => rule2.severity === "error" && !rule2.checksObjects;
 var sourcesOfAll = (blames) => new Set(unique(blames.map(sourcesOfBlame)).flat());
 
 // src/report/placement.ts
@@ -68887,7 +68900,7 @@ function renderStatuses(model, { findings, unverified: unverified4 }) {
   const byFinding = explanationsByFinding(findings);
   const failingBuilds = sourcesOfAll(
     findings.filter(
-      ({ severity, kustomization, rule: rule2 }) => kustomization && severity === "error" && !rule2.judgesObjects
+      ({ severity, kustomization, rule: rule2 }) => kustomization && severity === "error" && !rule2.checksObjects
     )
   );
   return memoize((source) => {
@@ -69160,7 +69173,8 @@ function resourceKeyOf(object, destination, model) {
   const { id: id2, body, isUnsure } = object;
   if (isUnsure) return void 0;
   const namespace2 = namespaceOnCluster(body(), scopeOf(id2, model), destination);
-  if (namespace2 === void 0 || id2.name === "" || doubtAbout(get(body(), "metadata", "name"))) return void 0;
+  if (namespace2 === void 0 || id2.name === "" || whyValueUnverified(get(body(), "metadata", "name")))
+    return void 0;
   return `${groupKindOf(id2)}/${namespace2}/${id2.name}`;
 }
 
@@ -71218,7 +71232,7 @@ var appliedOutputs = memoize((model) => {
       [...outputs, model.installsOf(app)].map(numberOf2),
       values.toSorted(),
       unknown?.message,
-      doubtAboutSource(source, model)?.message,
+      whySourceUnverified(source, model)?.message,
       mayRepeat && destinationNamespaceOf(app),
       serverToFilterBy(app, model)
     ]);
@@ -71230,9 +71244,12 @@ var bySource = memoize(
   (model) => new Map(appliedOutputs(model).flatMap((applied) => applied.sources.map((source) => [source, applied])))
 );
 var appliedBy = (source, model) => bySource(model).get(source);
-function inDoubt(doubt, diagnostic) {
-  if (!doubt) return diagnostic;
-  return { ...diagnostic, unverified: { ...doubt, message: `${diagnostic.message}, but ${doubt.message}` } };
+function asUnverified(whyUnverified, diagnostic) {
+  if (!whyUnverified) return diagnostic;
+  return {
+    ...diagnostic,
+    unverified: { ...whyUnverified, message: `${diagnostic.message}, but ${whyUnverified.message}` }
+  };
 }
 function appliedOutputOf(sources2, model) {
   const source = sources2[0];
@@ -71242,7 +71259,7 @@ function appliedOutputOf(sources2, model) {
   const installs = model.installsOf(app);
   const versions = versionsFor(app, model);
   const ofApp = syncOptionsOfApp(app);
-  const doubt = doubtAboutSource(source, model);
+  const whyUnverified = whySourceUnverified(source, model);
   const server = serverToFilterBy(app, model);
   const replaced = replacedObjects(outputs, destinationNamespaceOf(app), model);
   const variesByCluster = output.gaps.some(({ why }) => why !== "fault" && why.reason === "cluster");
@@ -71255,10 +71272,21 @@ function appliedOutputOf(sources2, model) {
     if (role !== "resource" && role !== "hook") continue;
     const syncOptions = syncOptionsOfObject(body());
     const modes = modesOf(syncOptions);
-    const ownDoubt = doubt ?? doubtAboutObject(object, variesByCluster);
-    objects.push({ id: id2, at: at2, body, isPartial, isUnsure, previousIds, role, syncOptions, modes, doubt: ownDoubt });
+    const ownReason = whyUnverified ?? whyObjectUnverified(object, variesByCluster);
+    objects.push({
+      id: id2,
+      at: at2,
+      body,
+      isPartial,
+      isUnsure,
+      previousIds,
+      role,
+      syncOptions,
+      modes,
+      whyUnverified: ownReason
+    });
   }
-  return { output, sources: sources2, installs, versions, syncOptions: ofApp, objects, doubt };
+  return { output, sources: sources2, installs, versions, syncOptions: ofApp, objects, whyUnverified };
 }
 function outputsFrom(source, model) {
   const { sources: sources2 } = source.app;
@@ -71301,12 +71329,12 @@ var ASKS_CLUSTER = {
   reason: "cluster",
   message: "the template asks what the cluster offers, which helm.apiVersions can state"
 };
-function doubtAboutObject({ at: at2, body, isUnsure }, variesByCluster) {
+function whyObjectUnverified({ at: at2, body, isUnsure }, variesByCluster) {
   if (isUnsure) return MAY_BE_REMOVED;
   if (variesByCluster && at2.file.text.includes(".Capabilities")) return ASKS_CLUSTER;
-  return doubtAbout(annotationOf(body(), HOOK));
+  return whyValueUnverified(annotationOf(body(), HOOK));
 }
-function doubtAboutSource(source, model) {
+function whySourceUnverified(source, model) {
   const output = model.outputOf(source);
   if (output && guessedOutputs(model).has(output)) return GUESSED;
   const mayBeTaken = model.pluginUses(source).some(({ kind }) => kind !== "native");
@@ -71357,7 +71385,7 @@ var definitionsIn = (objects) => groupBy(
   ({ id: id2 }) => groupDefinedBy(id2)
 );
 var ofOutput = memoize(
-  ({ objects }) => objects.filter(({ id: id2, doubt, isPartial }) => isCrd(id2) && !doubt && !isPartial)
+  ({ objects }) => objects.filter(({ id: id2, whyUnverified, isPartial }) => isCrd(id2) && !whyUnverified && !isPartial)
 );
 function definitionsOfApps(apps, model) {
   const outputs = unique(apps.flatMap(({ sources: sources2 }) => sources2.map((source) => appliedBy(source, model))));
@@ -71398,7 +71426,7 @@ var validatedObjects = memoize((model) => [
   ...appliedOutputs(model).flatMap((applied) => [...validateApplied(applied, model)]),
   ...validateUnloaded(model)
 ]);
-function isJudged({ id: id2, body, isPartial }) {
+function isValidated({ id: id2, body, isPartial }) {
   if (argoKindOf(id2) || groupOf(id2) === "kustomize.config.k8s.io" || id2.kind === "" || id2.apiVersion === "")
     return false;
   return !isPartial && !formOf(body());
@@ -71409,7 +71437,7 @@ function* validateApplied(applied, model) {
   const byRelease = groupBy(applied.sources, ({ app }) => minorOf(app.kubeVersion));
   for (const [release, ofRelease] of byRelease) {
     const byKind = /* @__PURE__ */ new Map();
-    for (const object of applied.objects.filter(isJudged)) {
+    for (const object of applied.objects.filter(isValidated)) {
       const { id: id2 } = object;
       const byCrd = cached(byKind, `${id2.apiVersion} ${id2.kind}`, () => {
         const mayBeCustom = groupOf(id2).includes(".") && !builtInSchema(id2);
@@ -71436,7 +71464,7 @@ function* validateUnloaded(model) {
   const release = minorOf(model.kubeVersion);
   for (const { kustomization, output } of unloadedBuilds(model)) {
     const definitions = definitionsIn(output.objects);
-    for (const object of output.objects.filter(isJudged)) {
+    for (const object of output.objects.filter(isValidated)) {
       if (object.isUnsure || roleOf(object.body()) === "skipped") continue;
       const crd = definitionIn(definitions, object.id);
       const { violations, schema: schema3 } = outcomeOf3(object, release, crd);
@@ -71570,7 +71598,7 @@ ${identity}` : [])
   mayHideFinding({ at: at2, rule: rule2, identity, apps, sources: sources2, kustomization }, path2) {
     if (this.files.has(path2) || this.unconfirmed.has(`${path2}
 ${identity}`)) return true;
-    if (rule2.judgesObjects && sources2.some((source) => this.rendersLess(source))) return true;
+    if (rule2.checksObjects && sources2.some((source) => this.rendersLess(source))) return true;
     const isUnseen = (source) => this.goesToPlugin(source) || this.isNotRendered(source, at2);
     if (!kustomization && sources2.some(isUnseen)) return true;
     if (!kustomization) return apps.some((app) => this.mayHide(app)) || sources2.some(({ app }) => this.loadsLess(app));
@@ -76380,7 +76408,7 @@ var ownNamespacesOf = (applied, model) => cached(usesByOutput, applied, () => {
   const uses = /* @__PURE__ */ new Map();
   for (const object of applied.objects) {
     const at2 = getText(object.body(), "metadata", "namespace");
-    if (!at2 || uses.has(at2.value) || object.isPartial || doubtAbout(at2)) continue;
+    if (!at2 || uses.has(at2.value) || object.isPartial || whyValueUnverified(at2)) continue;
     if (scopeOf(object.id, model) === "namespaced") uses.set(at2.value, { at: at2, object });
   }
   return uses;
@@ -76411,7 +76439,7 @@ function nameOfObject({ id: id2, at: at2 }) {
 
 // src/rules/project/resource-denied/kinds.ts
 var hasKnownLists = memoize(
-  ({ spec, isPartial }) => spec !== void 0 && !isPartial && !KIND_LIST_KEYS.some((key) => [...walk(get(spec, key))].some(doubtAbout))
+  ({ spec, isPartial }) => spec !== void 0 && !isPartial && !KIND_LIST_KEYS.some((key) => [...walk(get(spec, key))].some(whyValueUnverified))
 );
 var globalProjects = memoize(
   (model) => globalProjectNames(model).flatMap((name2) => projectsByName(model).get(name2) ?? [])
@@ -76452,12 +76480,12 @@ function* refusedKinds({ objects }, sources2, model) {
   const project = projectNameOf2(app);
   const refusalOf3 = kindRefusalsFor(app, model);
   for (const object of objects) {
-    const { id: id2, doubt } = object;
+    const { id: id2, whyUnverified } = object;
     const refusal = refusalOf3(id2);
     if (!refusal) continue;
     const advice = refusal.isDenied ? `Take it out of the app, or out of the project's ${refusal.list}.` : `Add { group: "${groupOf(id2)}", kind: ${id2.kind} } to the project's ${refusal.list}.`;
     for (const place2 of placesOf(kindLineOf(object), sources2)) {
-      yield inDoubt(doubt, {
+      yield asUnverified(whyUnverified, {
         ...place2,
         severity: errorIf(refusal.isCertain),
         fingerprint: `${project} ${id2.kind}`,
@@ -76489,7 +76517,7 @@ function* refusedNamespaces(applied, sources2, model) {
     const project = projectNameOf2(app);
     const named = mayQuote(at2.file.origin) ? `the namespace "${namespace2}"` : "the namespace";
     for (const place2 of placesOf(at2, affected)) {
-      yield inDoubt(object.doubt, {
+      yield asUnverified(object.whyUnverified, {
         ...place2,
         severity: "warning",
         fingerprint: `${project} ${namespace2}`,
@@ -76528,7 +76556,7 @@ var projectResourceDenied = defineRule({
   summary: "An app's project must permit the kind and the namespace of each object that it deploys.",
   details: "A cluster-scoped kind must be in `clusterResourceWhitelist`, and a namespaced one in `namespaceResourceWhitelist` if there is one. A deny-list always wins. A custom kind whose CRD no app renders is reported only if it is refused in both scopes.",
   dependsOnArgoVersion: true,
-  judgesObjects: true,
+  checksObjects: true,
   *check(model) {
     for (const applied of appliedOutputs(model)) {
       for (const sources2 of groupBy(applied.sources, ({ app }) => projectKeyOf(app)).values()) {
@@ -76695,7 +76723,7 @@ var remoteNoCredentials = defineRule({
   id: "remote/no-credentials",
   severity: "warning",
   summary: "A base that is not known to be public is fetched where Argo CD passes no usable credentials.",
-  details: "Kustomize gets the credentials of the app's own repository and no other, and a plugin gets none. Registering the base's repository in Argo CD does not help. Offline, only SSH bases are judged.",
+  details: "Kustomize gets the credentials of the app's own repository and no other, and a plugin gets none. Registering the base's repository in Argo CD does not help. Offline, only SSH bases are checked.",
   belongsTo: "kustomization",
   *check(model) {
     for (const { use, entry } of entriesOf3(model)) {
@@ -76866,7 +76894,7 @@ var resourceAnnotation = defineRule({
   summary: "A hook, wave or sync-option annotation should be one that Argo CD reads.",
   details: "Values are split at commas and compared exactly, and nothing validates them. An object whose hook annotation has no known type is never applied.",
   dependsOnArgoVersion: true,
-  judgesObjects: true,
+  checksObjects: true,
   *check(model) {
     for (const { output, sources: sources2, versions } of appliedOutputs(model)) {
       for (const { body } of output.objects) {
@@ -76909,8 +76937,8 @@ function keySpanOf(node, key, { at: { file, start, end } }) {
 function placed(diagnostic, validated) {
   const { sources: sources2, kustomization } = validated;
   const { at: at2, severity } = diagnostic;
-  const doubt = validated.applied && validated.object.doubt;
-  const whole = inDoubt(diagnostic.unverified ?? doubt, { ...diagnostic, sources: sources2, kustomization });
+  const whyUnverified = validated.applied && validated.object.whyUnverified;
+  const whole = asUnverified(diagnostic.unverified ?? whyUnverified, { ...diagnostic, sources: sources2, kustomization });
   if (isEditable(at2) || at2.file.origin.kind !== "checkout") return [whole];
   return sources2 && severity === "error" ? sourceLinesOf(sources2).map((place2) => ({ ...whole, ...place2 })) : [];
 }
@@ -76921,7 +76949,7 @@ var resourceApiRemoved = defineRule({
   severity: "error",
   summary: "An object's API version must be one that the destination cluster still serves.",
   details: "One object of a version that is gone stops the whole sync. `kube-version` states the cluster's version.",
-  judgesObjects: true,
+  checksObjects: true,
   *check(model) {
     for (const validated of validatedObjects(model)) {
       const { object, release, applied } = validated;
@@ -76981,13 +77009,13 @@ var REFUSAL3 = "fail with: --force cannot be used with --server-side";
 function* forcedServerSideObjects(model) {
   for (const { objects, sources: sources2, versions } of appliedOutputs(model)) {
     for (const object of objects) {
-      const { syncOptions, modes, doubt, body } = object;
+      const { syncOptions, modes, whyUnverified, body } = object;
       if (!syncOptions.values.includes("Force=true") || modes.some((mode) => mode !== "server-side")) continue;
       const at2 = annotationOf(body(), OBJECT_SYNC_OPTIONS);
       const isRefused2 = holds2(versions, refusesForcedServerSideApply) === "always";
       const outcome = isRefused2 ? `The sync would ${REFUSAL3}` : `Depending on the release of Argo CD, it has no effect or makes the sync ${REFUSAL3}`;
       for (const place2 of at2 ? placesOf(at2, sources2) : []) {
-        yield inDoubt(doubt, {
+        yield asUnverified(whyUnverified, {
           ...place2,
           severity: errorIf(isRefused2),
           message: `${nameOfObject(object)} has Force=true, and is applied server-side`,
@@ -77006,13 +77034,13 @@ function* objectsWithoutNamespace(model) {
     const isExact = ({ chart, contents }) => output.isPrinted === true || !(chart ?? contents.chart);
     const affected = sources2.filter((source) => isExact(source) && destinationNamespaceOf(source.app) === "");
     const lacking = affected.length > 0 ? objects.filter(lacksNamespace) : [];
-    const object = lacking.find(({ doubt }) => !doubt) ?? lacking[0];
+    const object = lacking.find(({ whyUnverified }) => !whyUnverified) ?? lacking[0];
     if (!object) continue;
     const others = lacking.length > 1 ? ` (or ${lacking.length - 1} more)` : "";
     for (const source of affected) {
       const at2 = get(source.app.spec, "destination");
       if (at2?.kind !== "map") continue;
-      yield inDoubt(object.doubt, {
+      yield asUnverified(object.whyUnverified, {
         at: at2,
         sources: [source],
         fingerprint: "no namespace",
@@ -77035,7 +77063,7 @@ function* tooLargeObjects(model) {
       const option = featureHolds(versions, "serverSideApply") === "never" ? "Replace=true" : "ServerSideApply=true";
       const unknownOptions = syncOptions.unknown ?? object.syncOptions.unknown;
       for (const place2 of placesOf(kindLineOf(object), sources2)) {
-        yield inDoubt(object.doubt ?? unknownOptions, {
+        yield asUnverified(object.whyUnverified ?? unknownOptions, {
           ...place2,
           severity: errorIf(isClientSide === "always" || unknownOptions !== void 0),
           fingerprint: `too large: ${object.id.name}`,
@@ -77316,7 +77344,7 @@ var resourceInvalid = defineRule({
   severity: "error",
   summary: "Every object that an app deploys must be one that can be applied.",
   details: "Built-in kinds are checked as the API server checks them, and custom resources against the CRD that an app renders for the same cluster; see [the sync](sync.md). A namespaced object needs a namespace, its own or that of the destination. Client-side apply has room for 256 KiB, and server-side apply does not go with `Force=true`.",
-  judgesObjects: true,
+  checksObjects: true,
   *check(model) {
     yield* violationDiagnostics(model).invalid;
     yield* unapplicableObjects(model);
@@ -77391,7 +77419,8 @@ var resourceNamespaceMissing = defineRule({
         ({ side, sources: sources2 }) => sources2.some((source) => mayMake(source, namespace2, destinations.has(namespace2), side))
       );
     });
-    for (const applied of appliedOutputs(model)) if (!applied.doubt) yield* checkOutput(applied, isMissing, model);
+    for (const applied of appliedOutputs(model))
+      if (!applied.whyUnverified) yield* checkOutput(applied, isMissing, model);
   }
 });
 
@@ -77463,11 +77492,11 @@ var namesInCustomResources = memoize(
 
 // src/rules/resource/reference-missing/absent-keys.ts
 var ASKS_FOR_KEYS = /generat|inject|replicat|reflect|kubernetes\.io\/service-account/i;
-function keysOf3({ body, isPartial, isUnsure, doubt }) {
+function keysOf3({ body, isPartial, isUnsure, whyUnverified }) {
   const maps = ["data", "stringData", "binaryData"].map((field) => get(body(), field)).filter(isPresent);
   const keys2 = maps.flatMap((map2) => [...getFields(map2).keys()]);
   const marks = ["labels", "annotations"].flatMap((field) => [...getFields(body(), "metadata", field).keys()]);
-  const isKnown2 = !isPartial && !isUnsure && !doubt && maps.every(({ kind }) => kind === "map") && !keys2.some(hasPlaceholder);
+  const isKnown2 = !isPartial && !isUnsure && !whyUnverified && maps.every(({ kind }) => kind === "map") && !keys2.some(hasPlaceholder);
   return isKnown2 && keys2.length > 0 && !marks.some((mark) => ASKS_FOR_KEYS.test(mark)) ? keys2 : void 0;
 }
 function* candidatesIn3(outputs) {
@@ -77477,10 +77506,10 @@ function* candidatesIn3(outputs) {
   for (const [index2, output] of outputs.entries()) {
     for (const pod of output?.objects ?? []) {
       for (const { kind, name: name2, keys: wanted } of podReferencesOf(pod)) {
-        if (wanted.length === 0 || pod.doubt) continue;
+        if (wanted.length === 0 || pod.whyUnverified) continue;
         for (const target2 of byName2.get(`${kind}/${name2.value}`) ?? []) {
           const keys2 = keysOf3(target2);
-          const absent = wanted.filter((key) => keys2 && !keys2.includes(key.value) && !doubtAbout(key));
+          const absent = wanted.filter((key) => keys2 && !keys2.includes(key.value) && !whyValueUnverified(key));
           if (!keys2 || absent.length === 0) continue;
           if (rendered.some((one) => namesInCustomResources(one).has(name2.value))) continue;
           for (const key of absent) yield { index: index2, pod, key, target: target2, keys: keys2 };
@@ -77559,7 +77588,7 @@ function* removedObjects(model, base) {
   const byLabel = groupBy(model.sources, ({ app }) => app.label);
   const maySupply = (source, name2) => {
     const applied = appliedBy(source, model);
-    if (applied && (applied.doubt || namesInCustomResources(applied).has(name2))) return true;
+    if (applied && (applied.whyUnverified || namesInCustomResources(applied).has(name2))) return true;
     return !isFullyRendered(source, model) && !model.isUnchanged(source);
   };
   const formerOwner = (app, pod, { kind, name: name2 }) => {
@@ -77605,7 +77634,7 @@ var resourceReferenceMissing = defineRule({
   summary: "What a pod needs should still be deployed.",
   details: "Operators and people make many of these objects, so only two cases are reported: a key that is not in the ConfigMap or Secret which the same app or build renders, and a ConfigMap, Secret, claim or ServiceAccount that a change removes from every app.",
   needsChange: true,
-  judgesObjects: true,
+  checksObjects: true,
   *check(model) {
     const sidecars = model.installs.flatMap((install) => install.sidecars ?? []);
     const ofSidecars = new Set(sidecars.flatMap(({ faults }) => faults.map(({ at: at2 }) => at2)));
@@ -77625,9 +77654,9 @@ var resourceRepeated = defineRule({
   severity: "warning",
   summary: "A source should render each object once.",
   details: "Objects are the same if their group, kind, namespace and name are, once the destination's namespace is filled in. Argo CD applies only the last. An object that a later entry of `sources` overrides is not reported.",
-  judgesObjects: true,
+  checksObjects: true,
   *check(model) {
-    for (const { output, sources: sources2, installs, doubt } of appliedOutputs(model)) {
+    for (const { output, sources: sources2, installs, whyUnverified } of appliedOutputs(model)) {
       if (!hasLookalikes(output)) continue;
       const namespace2 = destinationNamespaceOf(sources2[0].app) ?? "";
       const objects = output.objects.filter(
@@ -77639,7 +77668,7 @@ var resourceRepeated = defineRule({
         const [earlierLine, lastLine] = [kindLineOf(earlier), kindLineOf(last)];
         const places = haveSameStart(earlierLine, lastLine) ? sourceLinesOf(sources2) : placesOf(lastLine, sources2);
         for (const place2 of places) {
-          yield inDoubt(doubt, {
+          yield asUnverified(whyUnverified, {
             ...place2,
             fingerprint: `${last.id.kind} ${last.id.name}`,
             groupKey: `${earlierLine.file.path} ${lastLine.file.path}`,
@@ -77656,7 +77685,7 @@ var resourceRepeated = defineRule({
 });
 
 // src/rules/resource/shared/claims.ts
-var isTracked2 = ({ id: id2, role, isPartial, doubt }) => role === "resource" && !isCrd(id2) && !isPartial && !doubt;
+var isTracked2 = ({ id: id2, role, isPartial, whyUnverified }) => role === "resource" && !isCrd(id2) && !isPartial && !whyUnverified;
 var nameKeyOf = ({ id: id2 }) => `${groupKindOf(id2)}/${id2.name}`;
 var candidatesIn4 = memoize((model) => {
   const byName2 = groupBy(
@@ -77729,7 +77758,7 @@ var resourceShared = defineRule({
   severity: "error",
   summary: "Two apps must not deploy one object to one cluster.",
   details: "Only apps that are applied together are compared: those below one root, or the loose files of one folder. CRDs and hooks are never shared, since Argo CD does not compare their owner.",
-  judgesObjects: true,
+  checksObjects: true,
   *check(model) {
     for (const { apps } of fleetsOf(model)) {
       if (apps.length < 2) continue;
@@ -77745,7 +77774,7 @@ var resourceUnknownField = defineRule({
   summary: "Every field of an object that an app deploys must be in the schema of its kind.",
   details: "Server-side apply refuses the object. So does the dry run of Argo CD up to 2.4, or on Kubernetes up to 1.24, unless `Validate=false` is set. Otherwise the field is dropped and the sync passes.",
   dependsOnArgoVersion: true,
-  judgesObjects: true,
+  checksObjects: true,
   check: (model) => violationDiagnostics(model).unknownFields
 });
 
@@ -78398,7 +78427,7 @@ var yamlSyntax = defineRule({
   id: "yaml/syntax",
   severity: "error",
   summary: "A file that Argo CD, kustomize or Helm would read must parse.",
-  details: "YAML is judged as Go's parsers read it. A file that nothing reads is left alone unless it plainly declares an Application, and another tool's template, a Git LFS pointer or a git-crypt file is unverified.",
+  details: "YAML is read as Go's parsers read it. A file that nothing reads is left alone unless it plainly declares an Application, and another tool's template, a Git LFS pointer or a git-crypt file is unverified.",
   belongsTo: "file",
   hidesAppsIn: ({ at: at2 }) => at2.file.path,
   *check(model) {
@@ -79056,10 +79085,10 @@ async function filesGainingSuppressions(base, checkout) {
   return gains.filter(isPresent).sort();
 }
 function configNote(head, before) {
-  if (!before) return "The base's config file is not valid, so both sides were judged with this change's settings.";
+  if (!before) return "The base's config file is not valid, so both sides were checked with this change's settings.";
   const edited = ["rules", "ignore", "unloaded"].filter((key) => !isDeepStrictEqual4(head[key], before[key]));
   if (edited.length === 0) return void 0;
-  return `This change edits ${edited.join(" and ")} in the config file. Both sides were judged with the new settings.`;
+  return `This change edits ${edited.join(" and ")} in the config file. Both sides were checked with the new settings.`;
 }
 async function editNotes(base, checkout, head, before) {
   const files = await filesGainingSuppressions(base, checkout);

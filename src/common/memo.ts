@@ -32,8 +32,12 @@ const CAPACITY = 20_000;
 export function byText<V>(compute: (text: string) => V): (text: string) => V {
   const results = new Map<string, { readonly value: V }>();
   return (text) => {
+    const stored = results.get(text);
+    if (stored) return stored.value;
     if (results.size >= CAPACITY) results.clear();
-    return cached(results, text, () => ({ value: compute(text) })).value;
+    const value = compute(text);
+    results.set(text, { value });
+    return value;
   };
 }
 

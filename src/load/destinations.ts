@@ -2,7 +2,7 @@
 
 import type { App } from '../argocd/application.ts';
 import { clusterKeyOf, namespaceOnCluster, serversByName } from '../argocd/sync/destination.ts';
-import { doubtAbout } from '../argocd/sync/options.ts';
+import { whyValueUnverified } from '../argocd/sync/options.ts';
 import { unique } from '../common/collections.ts';
 import { memoize } from '../common/memo.ts';
 import { groupOf, type KubeObject } from '../kube/object.ts';
@@ -38,6 +38,7 @@ export function resourceKeyOf(object: KubeObject, destination: string | undefine
   const { id, body, isUnsure } = object;
   if (isUnsure) return undefined;
   const namespace = namespaceOnCluster(body(), scopeOf(id, model), destination);
-  if (namespace === undefined || id.name === '' || doubtAbout(get(body(), 'metadata', 'name'))) return undefined;
+  if (namespace === undefined || id.name === '' || whyValueUnverified(get(body(), 'metadata', 'name')))
+    return undefined;
   return `${groupKindOf(id)}/${namespace}/${id.name}`;
 }

@@ -31,6 +31,8 @@ export class EarlyInflation {
   constructor(
     private readonly charts: ChartLocator,
     private readonly helm: Helm,
+    /** That of all clusters, since no app is known yet. */
+    private readonly kubeVersion: string | undefined,
   ) {}
 
   /** The build stays incomplete, since only inflating-workloads.ts knows which namespace an overlay gives the chart. */
@@ -52,7 +54,11 @@ export class EarlyInflation {
     const chart = await chartOfEntry(entry, owner, this.charts);
     if (!chart) return;
     const namespace = getString(owner.file?.node, 'namespace');
-    const release = releaseOfInflated(entry, owner, { namespace, defaults: chart.values });
+    const release = releaseOfInflated(entry, owner, {
+      namespace,
+      kubeVersion: this.kubeVersion,
+      defaults: chart.values,
+    });
     if (isUnverified(release)) return;
     const { files } = valuesOfEntry(entry, owner);
     if (!isKnownEntry(entry) && !(await mayYieldArgoObjects(chart, files))) return;

@@ -44,6 +44,6 @@ export async function lookUpJsonnet(
 }
 
 async function faultsOfProject(tree: Tree, folder: string): Promise<ImportFault[]> {
-  const doubt = 'no dependency in jsonnetfile.json supplies it, but the plugin may';
-  return (await unsuppliedImports(tree, folder)).map((missing) => importFault(missing, tree, doubt));
+  const whyUncertain = 'no dependency in jsonnetfile.json supplies it, but the plugin may';
+  return (await unsuppliedImports(tree, folder)).map((missing) => importFault(missing, tree, whyUncertain));
 }

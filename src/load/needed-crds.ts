@@ -1,4 +1,4 @@
-// A custom resource is judged together with its CRD and its webhooks. A change to one of them renders the unchanged
+// A custom resource is checked together with its CRD and its webhooks. A change to one of them renders the unchanged
 // charts that hold the others.
 
 import type { Source } from '../argocd/application.ts';
@@ -24,7 +24,7 @@ export interface RenderedSide {
 
 const BUILT_IN_GROUPS: ReadonlySet<string> = new Set(BUILT_IN_KINDS.map(({ group }) => group));
 
-/** The custom resources of the wanted groups, by their kind and name and by what decides how they are judged. */
+/** The custom resources of the wanted groups, by their kind and name and by what decides how they are checked. */
 function objectsOf({ model, outputOf }: RenderedSide, isWanted: (group: string) => boolean): Map<string, KubeObject[]> {
   const syncInputsOf = syncInputsIn(model);
   const wantedIn = memoize(({ objects }: RenderOutput) =>

@@ -87,7 +87,7 @@ async function loadKustomizations(options: LoadOptions, assumed: Facts): Promise
   const { side, config, helm, defaultBranch, fromOtherSide } = options;
   const assumedFacts = new AssumedFacts(assumed);
   const locator = new Locator(side, assumedFacts);
-  const inflation = new EarlyInflation(locator.charts, helm);
+  const inflation = new EarlyInflation(locator.charts, helm, options.kubeVersion ?? config.kubeVersion);
   const kustomizeGraph = new KustomizeGraph(locator, inflation.prepare);
   const ignores = (path: string): boolean => isIgnored(config, path);
   const inventoryOf = async (tree: Tree): Promise<Inventory> => {

@@ -1,4 +1,4 @@
-// What decides how rendered objects are judged, though it does not change them. A change to it is worth a render.
+// What decides how rendered objects are checked, though it does not change them. A change to it is worth a render.
 
 import type { App } from '../argocd/application.ts';
 import { KIND_LIST_KEYS } from '../argocd/project-kinds.ts';

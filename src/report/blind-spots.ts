@@ -83,7 +83,7 @@ export class BlindSpots {
   /** Whether the blind side may have a finding that it does not show. `path` is what its file is called there. */
   mayHideFinding({ at, rule, identity, apps, sources, kustomization }: Finding, path: string): boolean {
     if (this.files.has(path) || this.unconfirmed.has(`${path}\n${identity}`)) return true;
-    if (rule.judgesObjects && sources.some((source) => this.rendersLess(source))) return true;
+    if (rule.checksObjects && sources.some((source) => this.rendersLess(source))) return true;
     const isUnseen = (source: Source): boolean => this.goesToPlugin(source) || this.isNotRendered(source, at);
     if (!kustomization && sources.some(isUnseen)) return true;
     if (!kustomization) return apps.some((app) => this.mayHide(app)) || sources.some(({ app }) => this.loadsLess(app));

@@ -58,10 +58,10 @@ async function filesGainingSuppressions(base: Base, checkout: Tree): Promise<str
 }
 
 function configNote(head: Config, before: Config | undefined): string | undefined {
-  if (!before) return "The base's config file is not valid, so both sides were judged with this change's settings.";
+  if (!before) return "The base's config file is not valid, so both sides were checked with this change's settings.";
   const edited = (['rules', 'ignore', 'unloaded'] as const).filter((key) => !isDeepStrictEqual(head[key], before[key]));
   if (edited.length === 0) return undefined;
-  return `This change edits ${edited.join(' and ')} in the config file. Both sides were judged with the new settings.`;
+  return `This change edits ${edited.join(' and ')} in the config file. Both sides were checked with the new settings.`;
 }
 
 /** A change can silence what it breaks, so a reviewer is told when it edits what is reported. */

@@ -85,7 +85,7 @@ export const sourcesOfBlame = ({ sources = [], apps = [] }: Blame): readonly Sou
   sources.length > 0 ? sources : apps.flatMap((app) => app.sources);
 
 /** Whether it may be why a source does not load or render. */
-export const mayStopRendering = ({ rule }: Finding): boolean => rule.severity === 'error' && !rule.judgesObjects;
+export const mayStopRendering = ({ rule }: Finding): boolean => rule.severity === 'error' && !rule.checksObjects;
 
 export const sourcesOfAll = (blames: readonly Blame[]): Set<Source> =>
   new Set(unique(blames.map(sourcesOfBlame)).flat());

@@ -53,7 +53,7 @@ export function renderStatuses(model: Model, { findings, unverified }: RuleResul
   const byFinding = explanationsByFinding(findings);
   const failingBuilds = sourcesOfAll(
     findings.filter(
-      ({ severity, kustomization, rule }) => kustomization && severity === 'error' && !rule.judgesObjects,
+      ({ severity, kustomization, rule }) => kustomization && severity === 'error' && !rule.checksObjects,
     ),
   );
 

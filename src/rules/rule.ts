@@ -31,7 +31,7 @@ export interface Rule {
    * What it reports is in the rendered objects. A finding then never explains why a source was not rendered in full,
    * and is not called fixed by a change that leaves less of the source rendered.
    */
-  readonly judgesObjects?: boolean;
+  readonly checksObjects?: boolean;
   /** It reports only on a change, so a suppression of it is never called unused. */
   readonly needsChange?: boolean;
   /** Its findings on one span are shown one by one if their fingerprints differ. By default they are shown as one. */

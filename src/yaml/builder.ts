@@ -1,5 +1,6 @@
 import type { FileText } from '../common/file.ts';
 import { LIMITS } from '../common/limits.ts';
+import { byText } from '../common/memo.ts';
 import type { Events } from './events.ts';
 import type { Node, Scalar } from './node.ts';
 import { isTimestamp, jsonKey, plainScalar, resourceScalar } from './plain.ts';
@@ -33,6 +34,10 @@ interface Frame {
   /** In the `resource` dialect, from the first merge key on: the keys written here, as against merged in. */
   written: Set<string> | undefined;
 }
+
+/** Manifests repeat their keys and many short values, so one copy of each saves a tenth of the memory. */
+const sharedCopyOf = byText((text) => text);
+const LONGEST_SHARED = 40;
 
 /** Makes nodes of either reader's events, resolving aliases and merge keys. */
 export class NodeBuilder implements Events {
@@ -101,7 +106,8 @@ export class NodeBuilder implements Events {
   }
 
   scalar(style: Scalar['style'], start: number, end: number, indent: number): void {
-    this.addScalar(scalarText(this.file.text, style, start, end, indent), style, start, end);
+    const text = scalarText(this.file.text, style, start, end, indent);
+    this.addScalar(text.length <= LONGEST_SHARED ? sharedCopyOf(text) : text, style, start, end);
   }
 
   empty(dash: number): void {

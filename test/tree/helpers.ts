@@ -31,7 +31,7 @@ export async function baseOf(workspace: Workspace) {
   return base;
 }
 
-/** A file's text, or the doubt. */
+/** A file's text, or why it is unverified. */
 export async function text(tree: Tree, path: string) {
   const file = await tree.read(path);
   return 'reason' in file ? file : file.bytes.toString();

@@ -5,7 +5,7 @@ import { get, isText, type Node } from '../../yaml/node.ts';
 import type { App } from '../application.ts';
 import { type Cluster, IN_CLUSTER } from '../registered.ts';
 import { fieldOf } from '../source/spec.ts';
-import { doubtAbout } from './options.ts';
+import { whyValueUnverified } from './options.ts';
 
 /** The servers of the clusters that are known by name. */
 export const serversByName = (clusters: readonly Cluster[]): ReadonlyMap<string, string> =>
@@ -18,7 +18,7 @@ export const serversByName = (clusters: readonly Cluster[]): ReadonlyMap<string,
 export function clusterKeyOf({ spec }: Pick<App, 'spec'>, servers: ReadonlyMap<string, string>): string | undefined {
   const server = fieldOf(spec, 'destination', 'server');
   const written = server ?? fieldOf(spec, 'destination', 'name');
-  if (!isText(written) || doubtAbout(written)) return undefined;
+  if (!isText(written) || whyValueUnverified(written)) return undefined;
   const url = server ? written.value : servers.get(written.value);
   return url === undefined ? `name:${written.value}` : url.replace(/\/+$/, '');
 }
@@ -27,7 +27,7 @@ export function clusterKeyOf({ spec }: Pick<App, 'spec'>, servers: ReadonlyMap<s
 export function destinationNamespaceOf({ spec, isPartial }: App): string | undefined {
   const namespace = fieldOf(spec, 'destination', 'namespace');
   if (!namespace) return isPartial ? undefined : '';
-  return isText(namespace) && !doubtAbout(namespace) ? namespace.value : undefined;
+  return isText(namespace) && !whyValueUnverified(namespace) ? namespace.value : undefined;
 }
 
 /**
@@ -41,6 +41,6 @@ export function namespaceOnCluster(
 ): string | undefined {
   if (scope === 'cluster') return '';
   const own = get(body, 'metadata', 'namespace');
-  if (doubtAbout(own)) return undefined;
+  if (whyValueUnverified(own)) return undefined;
   return own?.kind === 'scalar' && own.text !== '' ? own.text : destination;
 }

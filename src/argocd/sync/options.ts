@@ -26,7 +26,7 @@ const PARTIAL_APP: UnverifiedReason = {
 };
 
 /** Why a value is not known, or is only a guess. */
-export function doubtAbout(node: Node | undefined): UnverifiedReason | undefined {
+export function whyValueUnverified(node: Node | undefined): UnverifiedReason | undefined {
   const value = unlessPlaceholder(node);
   if (value?.kind === 'unknown') return value.why;
   return value?.kind === 'scalar' && !onlyAssumesRow(value.assumption) ? value.assumption : undefined;
@@ -34,10 +34,10 @@ export function doubtAbout(node: Node | undefined): UnverifiedReason | undefined
 
 export function syncOptionsOfApp({ spec, isPartial }: App): SyncOptions {
   const list = get(spec, 'syncPolicy', 'syncOptions');
-  const doubt = [list, ...getItems(list)].map(doubtAbout).find(Boolean);
+  const reason = [list, ...getItems(list)].map(whyValueUnverified).find(Boolean);
   return {
     values: getTexts(list).map(({ value }) => value),
-    unknown: doubt ?? (isPartial ? PARTIAL_APP : undefined),
+    unknown: reason ?? (isPartial ? PARTIAL_APP : undefined),
   };
 }
 
@@ -46,7 +46,7 @@ const NO_OPTIONS: SyncOptions = { values: [], unknown: undefined };
 export function syncOptionsOfObject(body: Node | undefined): SyncOptions {
   const annotation = annotationOf(body, OBJECT_SYNC_OPTIONS);
   if (!annotation) return NO_OPTIONS;
-  return { values: annotationValues(body, OBJECT_SYNC_OPTIONS), unknown: doubtAbout(annotation) };
+  return { values: annotationValues(body, OBJECT_SYNC_OPTIONS), unknown: whyValueUnverified(annotation) };
 }
 
 /** The entry of the app's `syncOptions` that says this. */

@@ -1,4 +1,4 @@
-// Services (ValidateService). Addresses, IP families and the range of node ports depend on the cluster, and are not judged.
+// Services (ValidateService). Addresses, IP families and the range of node ports depend on the cluster, and are not checked.
 
 import {
   all,

@@ -12,7 +12,7 @@ import { getRaw } from '../../yaml/edit.ts';
 import { get } from '../../yaml/node.ts';
 import { type Diagnostic, errorIf } from '../diagnostic.ts';
 import { defineRule } from '../rule.ts';
-import { type AppliedOutput, appliedOutputs, inDoubt } from '../shared/applied.ts';
+import { type AppliedOutput, appliedOutputs, asUnverified } from '../shared/applied.ts';
 import { ownNamespacesOf, renderedNamespaces } from '../shared/namespaces.ts';
 import { kindLineOf, nameOfObject, placesOf } from '../shared/places.ts';
 import { answersOf, destinationListsIn, readDestination } from '../shared/project-destinations.ts';
@@ -27,14 +27,14 @@ function* refusedKinds({ objects }: AppliedOutput, sources: readonly Source[], m
   const project = projectNameOf(app);
   const refusalOf = kindRefusalsFor(app, model);
   for (const object of objects) {
-    const { id, doubt } = object;
+    const { id, whyUnverified } = object;
     const refusal = refusalOf(id);
     if (!refusal) continue;
     const advice = refusal.isDenied
       ? `Take it out of the app, or out of the project's ${refusal.list}.`
       : `Add { group: "${groupOf(id)}", kind: ${id.kind} } to the project's ${refusal.list}.`;
     for (const place of placesOf(kindLineOf(object), sources)) {
-      yield inDoubt(doubt, {
+      yield asUnverified(whyUnverified, {
         ...place,
         severity: errorIf(refusal.isCertain),
         fingerprint: `${project} ${id.kind}`,
@@ -71,7 +71,7 @@ function* refusedNamespaces(applied: AppliedOutput, sources: readonly Source[], 
     const project = projectNameOf(app);
     const named = mayQuote(at.file.origin) ? `the namespace "${namespace}"` : 'the namespace';
     for (const place of placesOf(at, affected)) {
-      yield inDoubt(object.doubt, {
+      yield asUnverified(object.whyUnverified, {
         ...place,
         severity: 'warning',
         fingerprint: `${project} ${namespace}`,
@@ -115,7 +115,7 @@ export const projectResourceDenied = defineRule({
   details:
     'A cluster-scoped kind must be in `clusterResourceWhitelist`, and a namespaced one in `namespaceResourceWhitelist` if there is one. A deny-list always wins. A custom kind whose CRD no app renders is reported only if it is refused in both scopes.',
   dependsOnArgoVersion: true,
-  judgesObjects: true,
+  checksObjects: true,
   *check(model) {
     for (const applied of appliedOutputs(model)) {
       for (const sources of groupBy(applied.sources, ({ app }) => projectKeyOf(app)).values()) {

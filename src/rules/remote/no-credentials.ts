@@ -15,7 +15,7 @@ export const remoteNoCredentials = defineRule({
   severity: 'warning',
   summary: 'A base that is not known to be public is fetched where Argo CD passes no usable credentials.',
   details:
-    "Kustomize gets the credentials of the app's own repository and no other, and a plugin gets none. Registering the base's repository in Argo CD does not help. Offline, only SSH bases are judged.",
+    "Kustomize gets the credentials of the app's own repository and no other, and a plugin gets none. Registering the base's repository in Argo CD does not help. Offline, only SSH bases are checked.",
   belongsTo: 'kustomization',
   *check(model) {
     for (const { use, entry } of entriesOf(model)) {

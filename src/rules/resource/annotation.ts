@@ -112,7 +112,7 @@ export const resourceAnnotation = defineRule({
   details:
     'Values are split at commas and compared exactly, and nothing validates them. An object whose hook annotation has no known type is never applied.',
   dependsOnArgoVersion: true,
-  judgesObjects: true,
+  checksObjects: true,
   *check(model) {
     for (const { output, sources, versions } of appliedOutputs(model)) {
       for (const { body } of output.objects) {

@@ -10,7 +10,7 @@ export const resourceApiRemoved = defineRule({
   severity: 'error',
   summary: "An object's API version must be one that the destination cluster still serves.",
   details: "One object of a version that is gone stops the whole sync. `kube-version` states the cluster's version.",
-  judgesObjects: true,
+  checksObjects: true,
   *check(model) {
     for (const validated of validatedObjects(model)) {
       const { object, release, applied } = validated;

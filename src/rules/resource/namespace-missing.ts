@@ -96,6 +96,7 @@ export const resourceNamespaceMissing = defineRule({
         sources.some((source) => mayMake(source, namespace, destinations.has(namespace), side)),
       );
     });
-    for (const applied of appliedOutputs(model)) if (!applied.doubt) yield* checkOutput(applied, isMissing, model);
+    for (const applied of appliedOutputs(model))
+      if (!applied.whyUnverified) yield* checkOutput(applied, isMissing, model);
   },
 });

@@ -9,7 +9,7 @@ export const resourceReferenceMissing = defineRule({
   details:
     'Operators and people make many of these objects, so only two cases are reported: a key that is not in the ConfigMap or Secret which the same app or build renders, and a ConfigMap, Secret, claim or ServiceAccount that a change removes from every app.',
   needsChange: true,
-  judgesObjects: true,
+  checksObjects: true,
   *check(model) {
     // A plugin sidecar that lacks its plugin.yaml has a rule of its own.
     const sidecars = model.installs.flatMap((install) => install.sidecars ?? []);

@@ -8,7 +8,7 @@ import { haveSameStart } from '../../common/file.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import { resourceKeyOf } from '../../load/destinations.ts';
 import { defineRule } from '../rule.ts';
-import { appliedOutputs, hasLookalikes, inDoubt } from '../shared/applied.ts';
+import { appliedOutputs, asUnverified, hasLookalikes } from '../shared/applied.ts';
 import { kindLineOf, nameOfObject, placesOf, sourceLinesOf } from '../shared/places.ts';
 
 function byLine(first: KubeObject, second: KubeObject): number {
@@ -26,9 +26,9 @@ export const resourceRepeated = defineRule({
   summary: 'A source should render each object once.',
   details:
     "Objects are the same if their group, kind, namespace and name are, once the destination's namespace is filled in. Argo CD applies only the last. An object that a later entry of `sources` overrides is not reported.",
-  judgesObjects: true,
+  checksObjects: true,
   *check(model) {
-    for (const { output, sources, installs, doubt } of appliedOutputs(model)) {
+    for (const { output, sources, installs, whyUnverified } of appliedOutputs(model)) {
       if (!hasLookalikes(output)) continue;
       // Sources with lookalikes are grouped by their namespace, so any of them speaks for all.
       const namespace = destinationNamespaceOf((sources[0] as Source).app) ?? '';
@@ -43,7 +43,7 @@ export const resourceRepeated = defineRule({
         const [earlierLine, lastLine] = [kindLineOf(earlier), kindLineOf(last)];
         const places = haveSameStart(earlierLine, lastLine) ? sourceLinesOf(sources) : placesOf(lastLine, sources);
         for (const place of places) {
-          yield inDoubt(doubt, {
+          yield asUnverified(whyUnverified, {
             ...place,
             fingerprint: `${last.id.kind} ${last.id.name}`,
             groupKey: `${earlierLine.file.path} ${lastLine.file.path}`,

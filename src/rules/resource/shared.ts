@@ -62,7 +62,7 @@ export const resourceShared = defineRule({
   summary: 'Two apps must not deploy one object to one cluster.',
   details:
     'Only apps that are applied together are compared: those below one root, or the loose files of one folder. CRDs and hooks are never shared, since Argo CD does not compare their owner.',
-  judgesObjects: true,
+  checksObjects: true,
   *check(model) {
     for (const { apps } of fleetsOf(model)) {
       if (apps.length < 2) continue;

@@ -8,6 +8,6 @@ export const resourceUnknownField = defineRule({
   details:
     'Server-side apply refuses the object. So does the dry run of Argo CD up to 2.4, or on Kubernetes up to 1.24, unless `Validate=false` is set. Otherwise the field is dropped and the sync passes.',
   dependsOnArgoVersion: true,
-  judgesObjects: true,
+  checksObjects: true,
   check: (model) => violationDiagnostics(model).unknownFields,
 });

@@ -10,10 +10,10 @@ import { roleOf, type SyncRole } from '../../argocd/sync/hooks.ts';
 import {
   type ApplyMode,
   applyModes,
-  doubtAbout,
   type SyncOptions,
   syncOptionsOfApp,
   syncOptionsOfObject,
+  whyValueUnverified,
 } from '../../argocd/sync/options.ts';
 import type { Version } from '../../argocd/version.ts';
 import { groupBy, isPresent } from '../../common/collections.ts';
@@ -36,8 +36,8 @@ export interface AppliedObject extends KubeObject {
   readonly syncOptions: SyncOptions;
   /** Every way in which it may be applied. There are several where the release or the options are not known. */
   readonly modes: readonly ApplyMode[];
-  /** Set if it may not be applied as it stands here. Pass it to `inDoubt` with any diagnostic. */
-  readonly doubt: UnverifiedReason | undefined;
+  /** Set if it may not be applied as it stands here. Pass it to `asUnverified` with any diagnostic. */
+  readonly whyUnverified: UnverifiedReason | undefined;
 }
 
 export interface AppliedOutput {
@@ -51,7 +51,7 @@ export interface AppliedOutput {
   /** What a sync applies: not what is skipped, excluded, kept for the app's deletion, or replaced by a later object. */
   readonly objects: readonly AppliedObject[];
   /** Set if the chart's values are a guess, or a plugin may render the sources in another way. Each object has it too. */
-  readonly doubt: UnverifiedReason | undefined;
+  readonly whyUnverified: UnverifiedReason | undefined;
 }
 
 /** A source that was not rendered, as one that a change does not reach, is in none of them. */
@@ -67,7 +67,7 @@ export const appliedOutputs = memoize((model: Model): readonly AppliedOutput[] =
       [...outputs, model.installsOf(app)].map(numberOf),
       values.toSorted(),
       unknown?.message,
-      doubtAboutSource(source, model)?.message,
+      whySourceUnverified(source, model)?.message,
       mayRepeat && destinationNamespaceOf(app),
       serverToFilterBy(app, model),
     ]);
@@ -83,10 +83,13 @@ const bySource = memoize(
 
 export const appliedBy = (source: Source, model: Model): AppliedOutput | undefined => bySource(model).get(source);
 
-/** The diagnostic, or an unverified one that says both the fault and the doubt. */
-export function inDoubt(doubt: UnverifiedReason | undefined, diagnostic: Diagnostic): Diagnostic {
-  if (!doubt) return diagnostic;
-  return { ...diagnostic, unverified: { ...doubt, message: `${diagnostic.message}, but ${doubt.message}` } };
+/** The diagnostic, or an unverified one that says both the fault and why it is not certain. */
+export function asUnverified(whyUnverified: UnverifiedReason | undefined, diagnostic: Diagnostic): Diagnostic {
+  if (!whyUnverified) return diagnostic;
+  return {
+    ...diagnostic,
+    unverified: { ...whyUnverified, message: `${diagnostic.message}, but ${whyUnverified.message}` },
+  };
 }
 
 function appliedOutputOf(sources: readonly Source[], model: Model): AppliedOutput {
@@ -97,7 +100,7 @@ function appliedOutputOf(sources: readonly Source[], model: Model): AppliedOutpu
   const installs = model.installsOf(app);
   const versions = versionsFor(app, model);
   const ofApp = syncOptionsOfApp(app);
-  const doubt = doubtAboutSource(source, model);
+  const whyUnverified = whySourceUnverified(source, model);
   const server = serverToFilterBy(app, model);
   const replaced = replacedObjects(outputs, destinationNamespaceOf(app), model);
 
@@ -113,10 +116,21 @@ function appliedOutputOf(sources: readonly Source[], model: Model): AppliedOutpu
     if (role !== 'resource' && role !== 'hook') continue;
     const syncOptions = syncOptionsOfObject(body());
     const modes = modesOf(syncOptions);
-    const ownDoubt = doubt ?? doubtAboutObject(object, variesByCluster);
-    objects.push({ id, at, body, isPartial, isUnsure, previousIds, role, syncOptions, modes, doubt: ownDoubt });
+    const ownReason = whyUnverified ?? whyObjectUnverified(object, variesByCluster);
+    objects.push({
+      id,
+      at,
+      body,
+      isPartial,
+      isUnsure,
+      previousIds,
+      role,
+      syncOptions,
+      modes,
+      whyUnverified: ownReason,
+    });
   }
-  return { output, sources, installs, versions, syncOptions: ofApp, objects, doubt };
+  return { output, sources, installs, versions, syncOptions: ofApp, objects, whyUnverified };
 }
 
 /** The source's output, then those of the later sources of its app, which may override it. */
@@ -177,13 +191,16 @@ const ASKS_CLUSTER: UnverifiedReason = {
   message: 'the template asks what the cluster offers, which helm.apiVersions can state',
 };
 
-function doubtAboutObject({ at, body, isUnsure }: KubeObject, variesByCluster: boolean): UnverifiedReason | undefined {
+function whyObjectUnverified(
+  { at, body, isUnsure }: KubeObject,
+  variesByCluster: boolean,
+): UnverifiedReason | undefined {
   if (isUnsure) return MAY_BE_REMOVED;
   if (variesByCluster && at.file.text.includes('.Capabilities')) return ASKS_CLUSTER;
-  return doubtAbout(annotationOf(body(), HOOK));
+  return whyValueUnverified(annotationOf(body(), HOOK));
 }
 
-function doubtAboutSource(source: Source, model: Model): UnverifiedReason | undefined {
+function whySourceUnverified(source: Source, model: Model): UnverifiedReason | undefined {
   const output = model.outputOf(source);
   if (output && guessedOutputs(model).has(output)) return GUESSED;
   const mayBeTaken = model.pluginUses(source).some(({ kind }) => kind !== 'native');

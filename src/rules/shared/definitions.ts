@@ -24,7 +24,7 @@ export const definitionsIn = (objects: readonly KubeObject[]): Definitions =>
   );
 
 const ofOutput = memoize(({ objects }: AppliedOutput): KubeObject[] =>
-  objects.filter(({ id, doubt, isPartial }) => isCrd(id) && !doubt && !isPartial),
+  objects.filter(({ id, whyUnverified, isPartial }) => isCrd(id) && !whyUnverified && !isPartial),
 );
 
 function definitionsOfApps(apps: readonly App[], model: Model): Definitions {

@@ -1,6 +1,6 @@
 // The namespaces that rendered objects name, and those that they make.
 
-import { doubtAbout } from '../../argocd/sync/options.ts';
+import { whyValueUnverified } from '../../argocd/sync/options.ts';
 import { unique } from '../../common/collections.ts';
 import { cached, memoize } from '../../common/memo.ts';
 import { groupOf, type KubeObject } from '../../kube/object.ts';
@@ -22,7 +22,7 @@ export const ownNamespacesOf = (applied: AppliedOutput, model: Model): ReadonlyM
     const uses = new Map<string, NamespaceUse>();
     for (const object of applied.objects) {
       const at = getText(object.body(), 'metadata', 'namespace');
-      if (!at || uses.has(at.value) || object.isPartial || doubtAbout(at)) continue;
+      if (!at || uses.has(at.value) || object.isPartial || whyValueUnverified(at)) continue;
       if (scopeOf(object.id, model) === 'namespaced') uses.set(at.value, { at, object });
     }
     return uses;

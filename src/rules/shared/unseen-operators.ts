@@ -27,7 +27,7 @@ export interface UnseenOperator {
 
 const NONE: UnseenOperator = { withWebhook: undefined, withCrd: undefined };
 
-/** A doubt counts only if it holds for every app that deploys the object. */
+/** A reason counts only if it holds for every app that deploys the object. */
 export function unseenOperatorOf({ crd, sources = [] }: ValidatedObject, model: Model): UnseenOperator {
   if (!crd) return NONE;
   const known = cached(answersIn(model), crd, () => new Map());

@@ -55,7 +55,7 @@ export const validatedObjects = memoize((model: Model): readonly ValidatedObject
   ...validateUnloaded(model),
 ]);
 
-function isJudged({ id, body, isPartial }: KubeObject): boolean {
+function isValidated({ id, body, isPartial }: KubeObject): boolean {
   // These have rules of their own.
   if (argoKindOf(id) || groupOf(id) === 'kustomize.config.k8s.io' || id.kind === '' || id.apiVersion === '')
     return false;
@@ -73,7 +73,7 @@ function* validateApplied(applied: AppliedOutput, model: Model): Generator<Valid
   const byRelease = groupBy(applied.sources, ({ app }) => minorOf(app.kubeVersion));
   for (const [release, ofRelease] of byRelease) {
     const byKind = new Map<string, ReadonlyMap<KubeObject | undefined, readonly Source[]>>();
-    for (const object of applied.objects.filter(isJudged)) {
+    for (const object of applied.objects.filter(isValidated)) {
       const { id } = object;
       const byCrd = cached(byKind, `${id.apiVersion} ${id.kind}`, () => {
         const mayBeCustom = groupOf(id).includes('.') && !builtInSchema(id);
@@ -103,7 +103,7 @@ function* validateUnloaded(model: Model): Generator<ValidatedInBuild> {
   const release = minorOf(model.kubeVersion);
   for (const { kustomization, output } of unloadedBuilds(model)) {
     const definitions = definitionsIn(output.objects);
-    for (const object of output.objects.filter(isJudged)) {
+    for (const object of output.objects.filter(isValidated)) {
       if (object.isUnsure || roleOf(object.body()) === 'skipped') continue;
       const crd = definitionIn(definitions, object.id);
       const { violations, schema } = outcomeOf(object, release, crd);

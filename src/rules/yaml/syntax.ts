@@ -82,7 +82,7 @@ export const yamlSyntax = defineRule({
   severity: 'error',
   summary: 'A file that Argo CD, kustomize or Helm would read must parse.',
   details:
-    "YAML is judged as Go's parsers read it. A file that nothing reads is left alone unless it plainly declares an Application, and another tool's template, a Git LFS pointer or a git-crypt file is unverified.",
+    "YAML is read as Go's parsers read it. A file that nothing reads is left alone unless it plainly declares an Application, and another tool's template, a Git LFS pointer or a git-crypt file is unverified.",
   belongsTo: 'file',
   hidesAppsIn: ({ at }) => at.file.path,
   *check(model) {

@@ -112,7 +112,7 @@ export class Repositories {
     if (!clone) {
       if (!address)
         return { reason: 'host-not-allowed', message: `"${maskCredentials(url)}" is not an https, http or ssh URL` };
-      // Before the cache, as hosts are judged on the URL as written.
+      // Before the cache, as hosts are checked on the URL as written.
       const refusal = this.#network.refusal(address, false);
       if (refusal) return refusal;
     }

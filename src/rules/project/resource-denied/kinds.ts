@@ -3,7 +3,7 @@
 import type { App } from '../../../argocd/application.ts';
 import type { Declaration } from '../../../argocd/declaration.ts';
 import { entryFor, KIND_LIST_KEYS, KIND_LISTS } from '../../../argocd/project-kinds.ts';
-import { doubtAbout } from '../../../argocd/sync/options.ts';
+import { whyValueUnverified } from '../../../argocd/sync/options.ts';
 import { hasFeature } from '../../../argocd/version.ts';
 import { isPresent, unique } from '../../../common/collections.ts';
 import type { Span } from '../../../common/file.ts';
@@ -34,7 +34,9 @@ export interface KindRefusal {
 
 const hasKnownLists = memoize(
   ({ spec, isPartial }: Declaration): boolean =>
-    spec !== undefined && !isPartial && !KIND_LIST_KEYS.some((key) => [...walk(get(spec, key))].some(doubtAbout)),
+    spec !== undefined &&
+    !isPartial &&
+    !KIND_LIST_KEYS.some((key) => [...walk(get(spec, key))].some(whyValueUnverified)),
 );
 
 /** Whichever projects these select, they can only add to a list. */

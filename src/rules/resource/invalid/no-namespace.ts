@@ -6,7 +6,7 @@ import { scopeOf } from '../../../load/destinations.ts';
 import type { Model } from '../../../load/model.ts';
 import { get } from '../../../yaml/node.ts';
 import type { Diagnostic } from '../../diagnostic.ts';
-import { type AppliedObject, appliedOutputs, inDoubt } from '../../shared/applied.ts';
+import { type AppliedObject, appliedOutputs, asUnverified } from '../../shared/applied.ts';
 import { kindLineOf, nameOfObject } from '../../shared/places.ts';
 
 export function* objectsWithoutNamespace(model: Model): Generator<Diagnostic> {
@@ -22,14 +22,14 @@ export function* objectsWithoutNamespace(model: Model): Generator<Diagnostic> {
     const isExact = ({ chart, contents }: Source): boolean => output.isPrinted === true || !(chart ?? contents.chart);
     const affected = sources.filter((source) => isExact(source) && destinationNamespaceOf(source.app) === '');
     const lacking = affected.length > 0 ? objects.filter(lacksNamespace) : [];
-    const object = lacking.find(({ doubt }) => !doubt) ?? lacking[0];
+    const object = lacking.find(({ whyUnverified }) => !whyUnverified) ?? lacking[0];
     if (!object) continue;
     const others = lacking.length > 1 ? ` (or ${lacking.length - 1} more)` : '';
     for (const source of affected) {
       const at = get(source.app.spec, 'destination');
       // An app with no destination at all is an invalid one.
       if (at?.kind !== 'map') continue;
-      yield inDoubt(object.doubt, {
+      yield asUnverified(object.whyUnverified, {
         at,
         sources: [source],
         fingerprint: 'no namespace',

@@ -2,7 +2,7 @@
 
 import type { App, Source } from '../../../argocd/application.ts';
 import { destinationNamespaceOf } from '../../../argocd/sync/destination.ts';
-import { doubtAbout } from '../../../argocd/sync/options.ts';
+import { whyValueUnverified } from '../../../argocd/sync/options.ts';
 import { groupBy, isPresent } from '../../../common/collections.ts';
 import { mayQuote } from '../../../common/file.ts';
 import { cached } from '../../../common/memo.ts';
@@ -21,7 +21,7 @@ import { unloadedBuilds } from '../../shared/validated.ts';
 import { namesInCustomResources } from './producers.ts';
 
 interface RenderedObject extends KubeObject {
-  readonly doubt?: UnverifiedReason | undefined;
+  readonly whyUnverified?: UnverifiedReason | undefined;
 }
 
 interface Rendered {
@@ -32,12 +32,12 @@ interface Rendered {
 const ASKS_FOR_KEYS = /generat|inject|replicat|reflect|kubernetes\.io\/service-account/i;
 
 /** Undefined if it may have other keys in the cluster. An empty object is there to be filled in. */
-function keysOf({ body, isPartial, isUnsure, doubt }: RenderedObject): string[] | undefined {
+function keysOf({ body, isPartial, isUnsure, whyUnverified }: RenderedObject): string[] | undefined {
   const maps = ['data', 'stringData', 'binaryData'].map((field) => get(body(), field)).filter(isPresent);
   const keys = maps.flatMap((map) => [...getFields(map).keys()]);
   const marks = ['labels', 'annotations'].flatMap((field) => [...getFields(body(), 'metadata', field).keys()]);
   const isKnown =
-    !isPartial && !isUnsure && !doubt && maps.every(({ kind }) => kind === 'map') && !keys.some(hasPlaceholder);
+    !isPartial && !isUnsure && !whyUnverified && maps.every(({ kind }) => kind === 'map') && !keys.some(hasPlaceholder);
   return isKnown && keys.length > 0 && !marks.some((mark) => ASKS_FOR_KEYS.test(mark)) ? keys : undefined;
 }
 
@@ -58,10 +58,10 @@ function* candidatesIn(outputs: readonly (Rendered | undefined)[]): Generator<Ab
   for (const [index, output] of outputs.entries()) {
     for (const pod of output?.objects ?? []) {
       for (const { kind, name, keys: wanted } of podReferencesOf(pod)) {
-        if (wanted.length === 0 || pod.doubt) continue;
+        if (wanted.length === 0 || pod.whyUnverified) continue;
         for (const target of byName.get(`${kind}/${name.value}`) ?? []) {
           const keys = keysOf(target);
-          const absent = wanted.filter((key) => keys && !keys.includes(key.value) && !doubtAbout(key));
+          const absent = wanted.filter((key) => keys && !keys.includes(key.value) && !whyValueUnverified(key));
           if (!keys || absent.length === 0) continue;
           if (rendered.some((one) => namesInCustomResources(one).has(name.value))) continue;
           for (const key of absent) yield { index, pod, key, target, keys };

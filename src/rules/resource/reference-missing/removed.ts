@@ -53,7 +53,7 @@ export function* removedObjects(model: Model, base: Model): Generator<Diagnostic
   /** A source with the same inputs as on the base cannot have taken the object over. */
   const maySupply = (source: Source, name: string): boolean => {
     const applied = appliedBy(source, model);
-    if (applied && (applied.doubt || namesInCustomResources(applied).has(name))) return true;
+    if (applied && (applied.whyUnverified || namesInCustomResources(applied).has(name))) return true;
     return !isFullyRendered(source, model) && !model.isUnchanged(source);
   };
 

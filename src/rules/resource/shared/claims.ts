@@ -15,8 +15,8 @@ export interface Claim {
 }
 
 /** Argo CD puts no tracking mark on a CRD, and sets hooks apart. */
-const isTracked = ({ id, role, isPartial, doubt }: AppliedObject): boolean =>
-  role === 'resource' && !isCrd(id) && !isPartial && !doubt;
+const isTracked = ({ id, role, isPartial, whyUnverified }: AppliedObject): boolean =>
+  role === 'resource' && !isCrd(id) && !isPartial && !whyUnverified;
 
 const nameKeyOf = ({ id }: AppliedObject): string => `${groupKindOf(id)}/${id.name}`;
 

@@ -8,7 +8,7 @@ import { shortPath, type Violation } from '../../../kube/schema/violation.ts';
 import { joinPath } from '../../../tree/paths.ts';
 import { keyOf, type Node } from '../../../yaml/node.ts';
 import type { Diagnostic } from '../../diagnostic.ts';
-import { inDoubt } from '../../shared/applied.ts';
+import { asUnverified } from '../../shared/applied.ts';
 import { isEditable, kindLineOf, sourceLinesOf } from '../../shared/places.ts';
 import type { ValidatedObject } from '../../shared/validated.ts';
 
@@ -50,8 +50,8 @@ function keySpanOf(node: Node, key: string, { at: { file, start, end } }: KubeOb
 export function placed(diagnostic: Diagnostic, validated: ValidatedObject): Diagnostic[] {
   const { sources, kustomization } = validated;
   const { at, severity } = diagnostic;
-  const doubt = validated.applied && validated.object.doubt;
-  const whole = inDoubt(diagnostic.unverified ?? doubt, { ...diagnostic, sources, kustomization });
+  const whyUnverified = validated.applied && validated.object.whyUnverified;
+  const whole = asUnverified(diagnostic.unverified ?? whyUnverified, { ...diagnostic, sources, kustomization });
   // The report moves what is in another tree.
   if (isEditable(at) || at.file.origin.kind !== 'checkout') return [whole];
   return sources && severity === 'error' ? sourceLinesOf(sources).map((place) => ({ ...whole, ...place })) : [];

@@ -40827,9 +40827,9 @@ var forSecondRun = (release) => ({
 
 // src/helm/run.ts
 var sha256 = (content) => createHash2("sha256").update(content).digest("hex");
-var digestOf = memoize((file) => sha256(file.bytes));
+var digestOfFile = memoize((file) => sha256(file.bytes));
 var digestOfFiles = memoize(
-  (files) => sha256(JSON.stringify([...files].map(([path2, file]) => [path2, digestOf(file)])))
+  (files) => sha256(JSON.stringify([...files].map(([path2, file]) => [path2, digestOfFile(file)])))
 );
 var nameOfValues = (content) => `values-${sha256(content).slice(0, 24)}.yaml`;
 function writeChart(root, files, skipsSchema) {
@@ -40843,7 +40843,7 @@ function writeChart(root, files, skipsSchema) {
   }
 }
 function renderKey(files, { layers, parameters, ...rest }) {
-  const values = layers.map((layer) => isFile(layer) ? digestOf(layer) : contentOfLayer(layer));
+  const values = layers.map((layer) => isFile(layer) ? digestOfFile(layer) : contentOfLayer(layer));
   const settings = parameters.map(({ name: name2, value, flag }) => [name2, value.text, flag]);
   return sha256(JSON.stringify([digestOfFiles(files), values, settings, rest]));
 }
@@ -62555,7 +62555,7 @@ function namespacesIn({ kustomization, appOverlay }) {
 var contentOf = ({ directory, file, entries }) => [
   directory,
   toData(file?.node),
-  entries.map(({ target: target2 }) => target2.kind === "file" ? digestOf(target2.file) : target2.kind)
+  entries.map(({ target: target2 }) => target2.kind === "file" ? digestOfFile(target2.file) : target2.kind)
 ];
 
 // src/kube/schema/built-in.json
@@ -69935,7 +69935,7 @@ function asStruct(dependency) {
   });
   return Object.fromEntries(entries);
 }
-function digestOf2(data) {
+function digestOf(data) {
   const json2 = JSON.stringify(data).replace(/[<>&]/g, (char) => `\\u00${char.charCodeAt(0).toString(16)}`);
   return `sha256:${createHash10("sha256").update(json2).digest("hex")}`;
 }
@@ -69955,8 +69955,8 @@ function lockFault({ lock, dependencies, metadata }) {
     related: { at: get(locked, "digest") ?? locked, message: "the lock file" }
   });
   const pinsOf = (name2) => pinned.filter((pin) => getString(pin, "name") === name2).map((pin) => getRaw(pin, "version"));
-  const digests = [digestOf2([wanted.map(asStruct), pinned.map(asStruct)])];
-  if (getString(metadata, "apiVersion") !== "v2") digests.push(digestOf2({ dependencies: wanted.map(asStruct) }));
+  const digests = [digestOf([wanted.map(asStruct), pinned.map(asStruct)])];
+  if (getString(metadata, "apiVersion") !== "v2") digests.push(digestOf({ dependencies: wanted.map(asStruct) }));
   if (digests.includes(getString(locked, "digest"))) {
     const moved = dependencies.find(
       ({ name: name2, local }) => local?.version && !local.fault && !pinsOf(name2).some((pin) => satisfies(local.version ?? "", pin) !== false)
@@ -80580,7 +80580,7 @@ var Submodules = class {
 import { createHash as createHash12, randomUUID } from "node:crypto";
 import { mkdir, readFile, rename as rename2, rm, writeFile } from "node:fs/promises";
 import { join as join16 } from "node:path";
-var digestOf3 = (bytes) => `sha256:${createHash12("sha256").update(bytes).digest("hex")}`;
+var digestOf2 = (bytes) => `sha256:${createHash12("sha256").update(bytes).digest("hex")}`;
 var isDigest = (text) => /^sha256:[0-9a-f]{64}$/.test(text);
 var ArchiveCache = class {
   constructor(directory) {
@@ -80592,7 +80592,7 @@ var ArchiveCache = class {
   async read(digest) {
     if (!this.directory || !isDigest(digest)) return void 0;
     const bytes = await readFile(join16(this.directory, digest.replace(":", "-"))).catch(() => void 0);
-    return bytes && digestOf3(bytes) === digest ? bytes : void 0;
+    return bytes && digestOf2(bytes) === digest ? bytes : void 0;
   }
   /** It is renamed into place, so that runs can share the folder, and a link that lies there is not written through. */
   async write(bytes) {
@@ -80601,7 +80601,7 @@ var ArchiveCache = class {
     try {
       await mkdir(this.directory, { recursive: true });
       await writeFile(draft, bytes, { flag: "wx" });
-      await rename2(draft, join16(this.directory, digestOf3(bytes).replace(":", "-")));
+      await rename2(draft, join16(this.directory, digestOf2(bytes).replace(":", "-")));
     } catch (error2) {
       this.note = `The cache folder ${this.directory} could not be written (${error2.code}).`;
       await rm(draft, { force: true }).catch(() => {
@@ -81084,7 +81084,7 @@ var OciRepository = class {
     const { response, isPrivate: isPrivate2 } = answer;
     if (response.status === 404) return void 0;
     if (response.status !== 200) return notVerified(this.#whyNotServed(response));
-    if (isDigest(reference3) && digestOf3(response.body) !== reference3)
+    if (isDigest(reference3) && digestOf2(response.body) !== reference3)
       return notVerified(this.#unexpected("sends a manifest that does not fit its digest"));
     const { layers } = parseJson(response.body);
     const all2 = Array.isArray(layers) ? layers.filter(Boolean) : [];
@@ -81106,7 +81106,7 @@ var OciRepository = class {
     if (isUnverified(answer)) return answer;
     const { response, isPrivate: isPrivate2 } = answer;
     if (response.status !== 200) return this.#whyNotServed(response);
-    const isSound = digestOf3(response.body) === digest;
+    const isSound = digestOf2(response.body) === digest;
     return isSound ? { bytes: response.body, isPrivate: isPrivate2 } : this.#unexpected("sends an archive that does not fit its digest");
   }
   /** All of them or none, since a part of the list proves nothing missing. */
@@ -81271,13 +81271,13 @@ var Registries = class {
     if (isUnverified(entries)) return entries;
     if (!this.#http.reserve(entries.reduce((sum, entry) => sum + entry.bytes.length, 0))) return TOO_MUCH;
     const isPrivate2 = located.isPrivate || archive.isPrivate;
-    if (!kept && !isPrivate2 && digestOf3(bytes) === digest) await this.#cache.write(bytes);
+    if (!kept && !isPrivate2 && digestOf2(bytes) === digest) await this.#cache.write(bytes);
     return treeOf(entries, originOf2(bytes, { name: name2, version, isPrivate: isPrivate2 }), isChart2);
   }
 };
 var originOf2 = (bytes, download) => ({
   kind: "foreign",
-  commit: digestOf3(bytes),
+  commit: digestOf2(bytes),
   download
 });
 

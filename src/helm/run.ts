@@ -17,9 +17,9 @@ import { contentOfLayer, type HelmParameter, isFile, type Release } from './valu
 export type ChartFiles = ReadonlyMap<string, TreeFile>;
 
 const sha256 = (content: string | Uint8Array): string => createHash('sha256').update(content).digest('hex');
-export const digestOf = memoize((file: TreeFile): string => sha256(file.bytes));
+export const digestOfFile = memoize((file: TreeFile): string => sha256(file.bytes));
 export const digestOfFiles = memoize((files: ChartFiles): string =>
-  sha256(JSON.stringify([...files].map(([path, file]) => [path, digestOf(file)]))),
+  sha256(JSON.stringify([...files].map(([path, file]) => [path, digestOfFile(file)]))),
 );
 
 /** Of the copy that Helm is given. */
@@ -38,7 +38,7 @@ function writeChart(root: string, files: ChartFiles, skipsSchema: boolean): void
 
 /** Equal exactly when Helm would be given the same, on either side of a change. */
 export function renderKey(files: ChartFiles, { layers, parameters, ...rest }: Release): string {
-  const values = layers.map((layer) => (isFile(layer) ? digestOf(layer) : contentOfLayer(layer)));
+  const values = layers.map((layer) => (isFile(layer) ? digestOfFile(layer) : contentOfLayer(layer)));
   const settings = parameters.map(({ name, value, flag }) => [name, value.text, flag]);
   return sha256(JSON.stringify([digestOfFiles(files), values, settings, rest]));
 }

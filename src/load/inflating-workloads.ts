@@ -4,7 +4,7 @@ import { createHash } from 'node:crypto';
 import type { Source } from '../argocd/application.ts';
 import { bundledKustomize, isAtLeast } from '../argocd/version.ts';
 import { groupBy, isPresent } from '../common/collections.ts';
-import { digestOf } from '../helm/run.ts';
+import { digestOfFile } from '../helm/run.ts';
 import { KustomizeBuilder } from '../kustomize/build.ts';
 import { basesOf, type InflatedChart, type Kustomization } from '../kustomize/kustomization.ts';
 import { renderBuild, STUBS } from '../render/build.ts';
@@ -110,5 +110,5 @@ function namespacesIn({ kustomization, appOverlay }: BuildInput): Map<Kustomizat
 export const contentOf = ({ directory, file, entries }: Kustomization): unknown => [
   directory,
   toData(file?.node),
-  entries.map(({ target }) => (target.kind === 'file' ? digestOf(target.file) : target.kind)),
+  entries.map(({ target }) => (target.kind === 'file' ? digestOfFile(target.file) : target.kind)),
 ];

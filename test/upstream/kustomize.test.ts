@@ -74,9 +74,11 @@ async function buildWithKustomize() {
 async function buildInProcess() {
   const options = { directory, offline: true, repoUrls: [REPOSITORY], argocdVersion: '3.4' };
   const { findings } = await lint(options);
-  const errors = findings.filter(({ severity }) => severity === 'error');
+  // The seeded objects are made to build, not to sync. kube-apiserver.test.ts covers what the server refuses.
+  const errors = findings.filter(({ severity, rule }) => severity === 'error' && !rule.startsWith('resource/'));
   const workspace = await openWorkspace(await findRoot(options), options, []);
-  const graph = new KustomizeGraph({ kustomizeMajor: () => 5 });
+  const pull = async () => ({ status: 'unverified', why: { reason: 'offline', message: 'no chart is pulled' } });
+  const graph = new KustomizeGraph({ kustomizeMajor: () => 5, pull });
   const builder = new KustomizeBuilder({ forEntry: () => [], forChart: () => ({ objects: [], gaps: [] }) });
   for (const { name } of trees) {
     const { resources, accumulated } = builder.build(await graph.load(workspace.checkout, `${name}/overlay`));

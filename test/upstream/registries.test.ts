@@ -138,8 +138,7 @@ test('a real registry serves an oci:// source, by tag and by range', async () =>
   const source = (name, revision) => app(name, `path: ., targetRevision: "${revision}"`, `oci://${host}/charts/web`);
   const directory = world.folder({ 'tag.yaml': source('tag', '1.1.0_b7'), 'range.yaml': source('range', '>=2') });
   const { findings, run } = await lint({ directory, env: world.env, allowedHosts: [host], argocdVersion: '3.1' });
-  expect([findings, run.listApps().map(({ objects }) => objects()[0].data.version)]).toEqual([
-    [],
-    ['2.0.0', '1.1.0+b7'],
-  ]);
+  expect(run.listApps().map(({ objects }) => objects()[0].data.version)).toEqual(['2.0.0', '1.1.0+b7']);
+  // Both apps deploy the chart's one ConfigMap to one namespace.
+  expect(findings.map(({ rule, file }) => [rule, file])).toEqual([['resource/shared', 'tag.yaml']]);
 });

@@ -67870,8 +67870,7 @@ function objectsOf({ model, outputOf: outputOf2 }, isWanted) {
     const output = outputOf2(source);
     const objects = output ? wantedIn(output) : [];
     const syncInputs = objects.length > 0 ? syncInputsOf(source.app) : "";
-    for (const object of objects)
-      cached(found, `${object.id.kind} ${object.id.name} ${syncInputs}`, () => []).push(object);
+    for (const object of objects) cached(found, `${objectKey(object.id)} ${syncInputs}`, () => []).push(object);
   }
   return found;
 }

@@ -6,6 +6,7 @@ import { argoKindOf } from '../argocd/declaration.ts';
 import { groupBy, unique } from '../common/collections.ts';
 import { byText, cached, memoize } from '../common/memo.ts';
 import { groupDefinedBy, projectOf } from '../kube/crd.ts';
+import { objectKey } from '../kube/key.ts';
 import { groupOf, type KubeObject } from '../kube/object.ts';
 import { BUILT_IN_KINDS, isCrd } from '../kube/scope.ts';
 import type { RenderOutput } from '../render/output.ts';
@@ -24,7 +25,7 @@ export interface RenderedSide {
 
 const BUILT_IN_GROUPS: ReadonlySet<string> = new Set(BUILT_IN_KINDS.map(({ group }) => group));
 
-/** The custom resources of the wanted groups, by their kind and name and by what decides how they are checked. */
+/** The custom resources of the wanted groups, by their key and by what decides how they are checked. */
 function objectsOf({ model, outputOf }: RenderedSide, isWanted: (group: string) => boolean): Map<string, KubeObject[]> {
   const syncInputsOf = syncInputsIn(model);
   const wantedIn = memoize(({ objects }: RenderOutput) =>
@@ -35,8 +36,7 @@ function objectsOf({ model, outputOf }: RenderedSide, isWanted: (group: string) 
     const output = outputOf(source);
     const objects = output ? wantedIn(output) : [];
     const syncInputs = objects.length > 0 ? syncInputsOf(source.app) : '';
-    for (const object of objects)
-      cached(found, `${object.id.kind} ${object.id.name} ${syncInputs}`, () => []).push(object);
+    for (const object of objects) cached(found, `${objectKey(object.id)} ${syncInputs}`, () => []).push(object);
   }
   return found;
 }

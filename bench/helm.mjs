@@ -30,7 +30,7 @@ export function timeHelm(directory, charts) {
   return { eachValues: timeTemplates(directory, withValues), eachChart: timeTemplates(directory, withDefaults) };
 }
 
-/** How often `job` starts helm. It is given the variables that make the count. */
+/** How often `job` starts helm. It is given a PATH on which a wrapper logs one byte for each start. */
 export function helmRunsOf(job, scratch) {
   const folder = mkdtempSync(join(scratch, 'helm-'));
   const log = join(folder, 'log');

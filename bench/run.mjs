@@ -26,8 +26,8 @@ function earlierCli(revision) {
   return path;
 }
 
-/** A copy of the checkout on a branch that edits one file, so that the original is never written to. */
-function withOneChange(directory, branch, file) {
+/** A copy of the checkout on a branch that edits `file`, if one is given, so that the original is never written to. */
+function copyOnBranch(directory, branch, file) {
   const copy = mkdtempSync(join(scratch, 'change-'));
   git(scratch, 'clone', '-q', '--shared', directory, copy);
   git(copy, 'fetch', '-q', 'origin', '+refs/remotes/origin/*:refs/remotes/origin/*');
@@ -60,7 +60,7 @@ function benchCheckout(name, directory) {
   console.log(`${name}: ${files.length} YAML files; checked ${checked} and rendered ${rendered} of ${sources} sources`);
 
   const file = fileToChange(files, report);
-  const changed = withOneChange(directory, branch, file);
+  const changed = copyOnBranch(directory, branch, file);
   const jobs = [() => runNode(changed, [beside('read.mjs')]), lint(CLI, changed, flags), lint(CLI, changed, baseFlags)];
   if (values.earlier) jobs.push(lint(earlierCli(values.earlier), changed, baseFlags));
   const [read, full, based, earlier] = measure(jobs, ROUNDS);
@@ -75,7 +75,7 @@ function benchCheckout(name, directory) {
     const checkouts = [
       [changed, flags],
       [changed, baseFlags],
-      [withOneChange(directory, branch), baseFlags],
+      [copyOnBranch(directory, branch), baseFlags],
     ];
     const [inFull, inChange, inNone] = checkouts.map(([cwd, args]) => helmRunsOf(lint(CLI, cwd, args), scratch));
     console.log(`  helm runs: ${inFull} in a full run, ${inChange} for the change, ${inNone} for an empty change`);
@@ -89,7 +89,7 @@ function benchKustomizeLoop(directory, full) {
   const withoutHelm = { seconds: full.seconds - full.helm };
   if (!builds) console.log('  kustomize is not on PATH');
   else if (builds.count > 0) {
-    const remark = `${ratio(builds, full)} times gitops-lint, or ${ratio(builds, withoutHelm)} times less its helm`;
+    const remark = `${ratio(builds, full)} times gitops-lint, or ${ratio(builds, withoutHelm)} times without the time in helm`;
     row(`kustomize build x ${builds.count}`, builds, remark);
   }
 }

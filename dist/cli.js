@@ -31124,6 +31124,16 @@ var unique = (values) => [...new Set(values)];
 var uniqueBy = (values, keyOf4) => [
   ...new Map(values.map((value) => [keyOf4(value), value])).values()
 ];
+function partitionPoint(sorted3, isBefore) {
+  let low = 0;
+  let high = sorted3.length;
+  while (low < high) {
+    const middle = low + high >>> 1;
+    if (isBefore(sorted3[middle])) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
 var compareText = (a2, b4) => Number(a2 > b4) - Number(a2 < b4);
 var isPresent = (value) => value !== void 0;
 
@@ -31411,6 +31421,14 @@ function urlScheme(text) {
   return text.includes(":") ? parseUrl(text)?.scheme ?? "" : "";
 }
 
+// src/common/file.ts
+var mayQuote = ({ kind, download }) => kind !== "foreign" || download?.isPrivate === false;
+var isSameOrigin = (a2, b4) => a2 === b4 || a2.kind === "checkout" && b4.kind === "checkout";
+var textOf = ({ file, start, end }) => file.text.slice(start, end);
+var haveSameStart = (a2, b4) => a2.file === b4.file && a2.start === b4.start;
+var startOfFile = (file) => ({ file, start: 0, end: 0 });
+var startOfPath = (path2, origin) => startOfFile({ path: path2, origin, text: "" });
+
 // src/yaml/node.ts
 var get = (node, ...keys2) => follow(node, keys2);
 function follow(node, keys2) {
@@ -31520,8 +31538,7 @@ function toData(node) {
 }
 function isSameData(a2, b4) {
   if (a2 === b4) return true;
-  if (a2?.kind === "unknown" && b4?.kind === "unknown")
-    return a2.file === b4.file && a2.start === b4.start && a2.end === b4.end;
+  if (a2?.kind === "unknown" && b4?.kind === "unknown") return haveSameStart(a2, b4) && a2.end === b4.end;
   if (a2?.kind === "scalar" && b4?.kind === "scalar") return Object.is(a2.value, b4.value) && a2.secondText === b4.secondText;
   if (a2?.kind === "list" && b4?.kind === "list")
     return a2.items.length === b4.items.length && a2.items.every((item, index2) => isSameData(item, b4.items[index2]));
@@ -33136,14 +33153,8 @@ function lineText(fileText, line) {
   return fileText.text.slice(start, fileText.text.endsWith("\r\n", next) ? next - 2 : next - 1);
 }
 function lineIndex(starts, offset) {
-  let low = 0;
-  let high = starts.length - 1;
-  while (low < high) {
-    const middle = low + high + 1 >>> 1;
-    if ((starts[middle] ?? 0) <= offset) low = middle;
-    else high = middle - 1;
-  }
-  return low;
+  const firstPast = partitionPoint(starts, (start) => start <= offset);
+  return Math.max(0, firstPast - 1);
 }
 function sitsOnKey(node) {
   if (node.kind === "map" || node.kind === "list") return true;
@@ -38098,12 +38109,12 @@ function limitBehind({ code: code18, killed }, name2, seconds) {
 // src/helm/process.ts
 var MOST_MESSAGE_LENGTH = 2e4;
 var HOMES = ["HOME", "HELM_CACHE_HOME", "HELM_CONFIG_HOME", "HELM_DATA_HOME", "HELM_PLUGINS", "KUBECONFIG"];
-var LATE_COLLECTION = { GOGC: "off", GOMEMLIMIT: "256MiB" };
+var GO_GC_SETTINGS = { GOGC: "off", GOMEMLIMIT: "256MiB" };
 var unusable = (message2) => ({ why: { reason: "helm-missing", message: message2 } });
 async function runHelm(args, confinement) {
   const path2 = findProgram("helm", confinement.env);
   if (!path2) return unusable("helm is not on PATH");
-  const ended = await runConfined({ name: "helm", path: path2, homes: HOMES, variables: LATE_COLLECTION }, args, confinement);
+  const ended = await runConfined({ name: "helm", path: path2, homes: HOMES, variables: GO_GC_SETTINGS }, args, confinement);
   if (isUnverified(ended)) return { why: ended };
   return ended.succeeded ? { text: ended.stdout } : outcomeOf(ended.stderr, confinement);
 }
@@ -50902,14 +50913,6 @@ var AssumedFacts = class {
   isBranchTracked = () => this.ask("branch", (facts) => facts.isBranchTracked);
 };
 
-// src/common/file.ts
-var mayQuote = ({ kind, download }) => kind !== "foreign" || download?.isPrivate === false;
-var isSameOrigin = (a2, b4) => a2 === b4 || a2.kind === "checkout" && b4.kind === "checkout";
-var textOf = ({ file, start, end }) => file.text.slice(start, end);
-var haveSameStart = (a2, b4) => a2.file === b4.file && a2.start === b4.start;
-var startOfFile = (file) => ({ file, start: 0, end: 0 });
-var startOfPath = (path2, origin) => startOfFile({ path: path2, origin, text: "" });
-
 // src/argocd/install/config-maps.ts
 var mayBeSameNamespace = (a2, b4) => !a2 || !b4 || a2 === b4;
 var isConfigMap = (object, name2) => object.id.kind === "ConfigMap" && [object.id, ...object.previousIds ?? []].some((id2) => id2.name === name2);
@@ -53591,15 +53594,6 @@ var linesOf = memoize(({ file, start, end }) => {
   }
   return new TemplateLines(lines2);
 });
-function countBefore(lines2, offset) {
-  let [low, high] = [0, lines2.length];
-  while (low < high) {
-    const middle = low + high >> 1;
-    if (lines2[middle].start < offset) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
 
 // src/yaml/trace.ts
 var indexOf = memoize((data) => {
@@ -53655,14 +53649,15 @@ function traceRendered(root, { template, data, assumption }) {
   const owner = getString(root, "metadata", "name");
   let cursor = lines2.stating("name", owner)[0]?.start ?? 0;
   const next = (candidates3, advances) => {
-    const ahead = candidates3[countBefore(candidates3, cursor)];
+    const ahead = candidates3[partitionPoint(candidates3, ({ start }) => start < cursor)];
     if (ahead && advances) cursor = ahead.start;
     return ahead ?? candidates3.at(-1);
   };
+  const previous = (candidates3) => candidates3[partitionPoint(candidates3, ({ start }) => start <= cursor) - 1] ?? candidates3[0];
   const traceScalar = (node, key, parent, isTop) => {
     const literals = lines2.stating(key, node.text);
     const pool = literals.length > 0 ? literals : lines2.mayPrint(key, node.text);
-    const line = isTop ? pool[countBefore(pool, cursor + 1) - 1] ?? pool[0] : next(pool, true);
+    const line = isTop ? previous(pool) : next(pool, true);
     const isWhole2 = !line || line.parts.length > 1 && line.parts.join("") === "";
     const hint = line ? template.file.text.slice(line.start, line.end) : "";
     const isPrinted3 = isWhole2 && node.text !== "";
@@ -53672,19 +53667,10 @@ function traceRendered(root, { template, data, assumption }) {
     const isMadeFile = template.file.origin.download && /\.\w+$/.test(key) && node.text.includes("\n");
     const madeFrom = isMadeFile ? findDatum(data, `:${key.replace(/\.\w+$/, "")}`, key, "", owner) : void 0;
     const at2 = datum ?? (madeFrom && keyOf(madeFrom)) ?? line ?? next(lines2.withKey(key), false) ?? parent;
-    const { file, start, end, keyStart, keyEnd } = newScalar(at2, node.value);
-    return {
-      kind: "scalar",
-      file,
-      start,
-      end,
-      keyStart,
-      keyEnd,
-      value: node.value,
-      text: node.text,
-      style: datum?.kind === "scalar" ? datum.style : "quoted",
-      assumption: literals.length > 0 ? void 0 : inherited ?? assumption(isDefault || datum !== void 0)
-    };
+    const style = datum?.kind === "scalar" ? datum.style : "quoted";
+    const traced = { ...newScalar(at2, node.value), text: node.text, style };
+    const assumed = literals.length > 0 ? void 0 : inherited ?? assumption(isDefault || datum !== void 0);
+    return assumed ? { ...traced, assumption: assumed } : traced;
   };
   const trace = (node, key, parent, depth) => {
     if (node.kind === "scalar") return traceScalar(node, key, parent, depth === 1);
@@ -63123,7 +63109,8 @@ function objectsOf({ model, outputOf: outputOf2 }, isWanted) {
   for (const source of model.sources) {
     const output = outputOf2(source);
     const objects = output ? wantedIn(output) : [];
-    const syncInputs = objects.length > 0 ? syncInputsOf(source.app) : "";
+    if (objects.length === 0) continue;
+    const syncInputs = syncInputsOf(source.app);
     for (const object of objects) cached(found, `${objectKey(object.id)} ${syncInputs}`, () => []).push(object);
   }
   return found;
@@ -64013,14 +64000,8 @@ function neighbours(tree, folder, wanted) {
   return SORT_KEYS.flatMap((keyOf4, index2) => namesAround(orders[index2] ?? [], keyOf4(wanted)));
 }
 function namesAround(sorted3, key) {
-  let low = 0;
-  let high = sorted3.length;
-  while (low < high) {
-    const middle = low + high >> 1;
-    if ((sorted3[middle]?.key ?? "") < key) low = middle + 1;
-    else high = middle;
-  }
-  return sorted3.slice(Math.max(0, low - WINDOW), low + WINDOW).map(({ name: name2 }) => name2);
+  const position2 = partitionPoint(sorted3, (entry) => entry.key < key);
+  return sorted3.slice(Math.max(0, position2 - WINDOW), position2 + WINDOW).map(({ name: name2 }) => name2);
 }
 var byBaseName = memoize((tree) => groupBy([...tree.directories, ...tree.files], baseName));
 var MOST_NAMESAKES = 200;
@@ -66488,7 +66469,7 @@ var bySource = memoize(
   (model) => new Map(appliedOutputs(model).flatMap((applied) => applied.sources.map((source) => [source, applied])))
 );
 var appliedBy = (source, model) => bySource(model).get(source);
-function asUnverified(whyUnverified, diagnostic) {
+function unverifiedIf(whyUnverified, diagnostic) {
   if (!whyUnverified) return diagnostic;
   return {
     ...diagnostic,
@@ -71716,7 +71697,7 @@ function* refusedKinds({ objects }, sources2, model) {
     if (!refusal) continue;
     const advice = refusal.isDenied ? `Take it out of the app, or out of the project's ${refusal.list}.` : `Add { group: "${groupOf(id2)}", kind: ${id2.kind} } to the project's ${refusal.list}.`;
     for (const place2 of placesOf(kindLineOf(object), sources2)) {
-      yield asUnverified(whyUnverified, {
+      yield unverifiedIf(whyUnverified, {
         ...place2,
         severity: errorIf(refusal.isCertain),
         fingerprint: `${project} ${id2.kind}`,
@@ -71748,7 +71729,7 @@ function* refusedNamespaces(applied, sources2, model) {
     const project = projectNameOf2(app);
     const named = mayQuote(at2.file.origin) ? `the namespace "${namespace2}"` : "the namespace";
     for (const place2 of placesOf(at2, affected)) {
-      yield asUnverified(object.whyUnverified, {
+      yield unverifiedIf(object.whyUnverified, {
         ...place2,
         severity: "warning",
         fingerprint: `${project} ${namespace2}`,
@@ -72166,7 +72147,7 @@ function placed(diagnostic, validated) {
   const { sources: sources2, kustomization } = validated;
   const { at: at2, severity } = diagnostic;
   const whyUnverified = validated.applied && validated.object.whyUnverified;
-  const whole = asUnverified(diagnostic.unverified ?? whyUnverified, { ...diagnostic, sources: sources2, kustomization });
+  const whole = unverifiedIf(diagnostic.unverified ?? whyUnverified, { ...diagnostic, sources: sources2, kustomization });
   if (isEditable(at2) || at2.file.origin.kind !== "checkout") return [whole];
   return sources2 && severity === "error" ? sourceLinesOf(sources2).map((place2) => ({ ...whole, ...place2 })) : [];
 }
@@ -72243,7 +72224,7 @@ function* forcedServerSideObjects(model) {
       const isRefused2 = holds2(versions, refusesForcedServerSideApply) === "always";
       const outcome = isRefused2 ? `The sync would ${REFUSAL3}` : `Depending on the release of Argo CD, it has no effect or makes the sync ${REFUSAL3}`;
       for (const place2 of at2 ? placesOf(at2, sources2) : []) {
-        yield asUnverified(whyUnverified, {
+        yield unverifiedIf(whyUnverified, {
           ...place2,
           severity: errorIf(isRefused2),
           message: `${nameOfObject(object)} has Force=true, and is applied server-side`,
@@ -72268,7 +72249,7 @@ function* objectsWithoutNamespace(model) {
     for (const source of affected) {
       const at2 = get(source.app.spec, "destination");
       if (at2?.kind !== "map") continue;
-      yield asUnverified(object.whyUnverified, {
+      yield unverifiedIf(object.whyUnverified, {
         at: at2,
         sources: [source],
         fingerprint: "no namespace",
@@ -72291,7 +72272,7 @@ function* tooLargeObjects(model) {
       const option = featureHolds(versions, "serverSideApply") === "never" ? "Replace=true" : "ServerSideApply=true";
       const unknownOptions = syncOptions.unknown ?? object.syncOptions.unknown;
       for (const place2 of placesOf(kindLineOf(object), sources2)) {
-        yield asUnverified(object.whyUnverified ?? unknownOptions, {
+        yield unverifiedIf(object.whyUnverified ?? unknownOptions, {
           ...place2,
           severity: errorIf(isClientSide === "always" || unknownOptions !== void 0),
           fingerprint: `too large: ${object.id.name}`,
@@ -72890,7 +72871,7 @@ var resourceRepeated = defineRule({
         const [earlierLine, lastLine] = [kindLineOf(earlier), kindLineOf(last)];
         const places = haveSameStart(earlierLine, lastLine) ? sourceLinesOf(sources2) : placesOf(lastLine, sources2);
         for (const place2 of places) {
-          yield asUnverified(whyUnverified, {
+          yield unverifiedIf(whyUnverified, {
             ...place2,
             fingerprint: `${last.id.kind} ${last.id.name}`,
             groupKey: `${earlierLine.file.path} ${lastLine.file.path}`,
@@ -79564,13 +79545,10 @@ async function readHead(git, location2) {
 // src/tree/checkout/ignored.ts
 import { sep as sep6 } from "node:path";
 async function ignoreFiles({ checkout, disk }, paths) {
-  const folders = /* @__PURE__ */ new Set([""]);
-  for (const path2 of paths) {
-    for (let folder = dirName(path2); !folders.has(folder); folder = dirName(folder)) folders.add(folder);
-  }
+  const folders = unique(paths.flatMap(foldersAbove));
   const found = [];
   await Promise.all(
-    [...folders].map(async (folder) => {
+    folders.map(async (folder) => {
       const path2 = joinPath(folder, ".gitignore");
       const file = checkout.kind(path2) === "file" ? await checkout.read(path2) : disk.read(path2);
       if (!isUnverified(file)) found.push([path2, Buffer.isBuffer(file) ? file : file.bytes]);

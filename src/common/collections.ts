@@ -13,6 +13,18 @@ export const uniqueBy = <V>(values: readonly V[], keyOf: (value: V) => string): 
   ...new Map(values.map((value) => [keyOf(value), value])).values(),
 ];
 
+/** Binary search: the index of the first value that is not `isBefore`, or the length if there is none. */
+export function partitionPoint<V>(sorted: readonly V[], isBefore: (value: V) => boolean): number {
+  let low = 0;
+  let high = sorted.length;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (isBefore(sorted[middle] as V)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
 /** For sorting by UTF-16 units, which is the same in every locale. */
 export const compareText = (a: string, b: string): number => Number(a > b) - Number(a < b);
 

@@ -21,6 +21,7 @@ export interface ConfinedProgram {
   readonly path: string;
   /** The variables that name its folders. Each is given one that does not exist. */
   readonly homes: readonly string[];
+  /** More environment variables, with their values. */
   readonly variables?: Readonly<Record<string, string>>;
 }
 

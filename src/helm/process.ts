@@ -9,14 +9,14 @@ export type HelmResult = { readonly text: string } | { readonly failure: string 
 const MOST_MESSAGE_LENGTH = 20_000;
 const HOMES = ['HOME', 'HELM_CACHE_HOME', 'HELM_CONFIG_HOME', 'HELM_DATA_HOME', 'HELM_PLUGINS', 'KUBECONFIG'];
 /** Most renders end before they use this much memory, and take a fifth less time if Go collects no garbage until then. */
-const LATE_COLLECTION = { GOGC: 'off', GOMEMLIMIT: '256MiB' };
+const GO_GC_SETTINGS = { GOGC: 'off', GOMEMLIMIT: '256MiB' };
 
 export const unusable = (message: string): HelmResult => ({ why: { reason: 'helm-missing', message } });
 
 export async function runHelm(args: readonly string[], confinement: Confinement): Promise<HelmResult> {
   const path = findProgram('helm', confinement.env);
   if (!path) return unusable('helm is not on PATH');
-  const ended = await runConfined({ name: 'helm', path, homes: HOMES, variables: LATE_COLLECTION }, args, confinement);
+  const ended = await runConfined({ name: 'helm', path, homes: HOMES, variables: GO_GC_SETTINGS }, args, confinement);
   if (isUnverified(ended)) return { why: ended };
   return ended.succeeded ? { text: ended.stdout } : outcomeOf(ended.stderr, confinement);
 }

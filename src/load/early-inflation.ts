@@ -31,7 +31,7 @@ export class EarlyInflation {
   constructor(
     private readonly charts: ChartLocator,
     private readonly helm: Helm,
-    /** That of all clusters, since no app is known yet. */
+    /** The flag's or the config file's top-level one. No app is known yet, so no cluster's own can be used. */
     private readonly kubeVersion: string | undefined,
   ) {}
 

@@ -35,7 +35,8 @@ function objectsOf({ model, outputOf }: RenderedSide, isWanted: (group: string) 
   for (const source of model.sources) {
     const output = outputOf(source);
     const objects = output ? wantedIn(output) : [];
-    const syncInputs = objects.length > 0 ? syncInputsOf(source.app) : '';
+    if (objects.length === 0) continue;
+    const syncInputs = syncInputsOf(source.app);
     for (const object of objects) cached(found, `${objectKey(object.id)} ${syncInputs}`, () => []).push(object);
   }
   return found;

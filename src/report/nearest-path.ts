@@ -1,6 +1,6 @@
 // What a missing path probably meant, at a cost that does not grow with the size of the tree.
 
-import { groupBy } from '../common/collections.ts';
+import { groupBy, partitionPoint } from '../common/collections.ts';
 import { cached, memoize } from '../common/memo.ts';
 import { nearest } from '../common/suggest.ts';
 import type { MissingPath } from '../rules/diagnostic.ts';
@@ -77,14 +77,8 @@ function neighbours(tree: Tree, folder: string, wanted: string): readonly string
 }
 
 function namesAround(sorted: SortedNames, key: string): string[] {
-  let low = 0;
-  let high = sorted.length;
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((sorted[middle]?.key ?? '') < key) low = middle + 1;
-    else high = middle;
-  }
-  return sorted.slice(Math.max(0, low - WINDOW), low + WINDOW).map(({ name }) => name);
+  const position = partitionPoint(sorted, (entry) => entry.key < key);
+  return sorted.slice(Math.max(0, position - WINDOW), position + WINDOW).map(({ name }) => name);
 }
 
 const byBaseName = memoize((tree: Tree) => groupBy([...tree.directories, ...tree.files], baseName));

@@ -1,5 +1,5 @@
 // Nodes are immutable. These make changed copies that still point at a line that a person can edit.
-import type { Span } from '../common/file.ts';
+import { haveSameStart, type Span } from '../common/file.ts';
 import type { UnverifiedReason } from '../common/unverified.ts';
 import { get, isNull, type Mapping, type Node, type Scalar, type Sequence, type Text, type Unknown } from './node.ts';
 
@@ -98,8 +98,7 @@ export function toData(node: Node | undefined): unknown {
 /** Whether two values are equal, with their keys in any order. An unknown part equals one from the same span. */
 export function isSameData(a: Node | undefined, b: Node | undefined): boolean {
   if (a === b) return true;
-  if (a?.kind === 'unknown' && b?.kind === 'unknown')
-    return a.file === b.file && a.start === b.start && a.end === b.end;
+  if (a?.kind === 'unknown' && b?.kind === 'unknown') return haveSameStart(a, b) && a.end === b.end;
   if (a?.kind === 'scalar' && b?.kind === 'scalar') return Object.is(a.value, b.value) && a.secondText === b.secondText;
   if (a?.kind === 'list' && b?.kind === 'list')
     return a.items.length === b.items.length && a.items.every((item, index) => isSameData(item, b.items[index]));

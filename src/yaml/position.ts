@@ -1,3 +1,4 @@
+import { partitionPoint } from '../common/collections.ts';
 import type { FileText, Span } from '../common/file.ts';
 import { keyOf, type Node } from './node.ts';
 
@@ -29,14 +30,8 @@ export function lineText(fileText: FileText, line: number): string {
 
 /** The index of the last of the ascending `starts` that is not past `offset`. */
 export function lineIndex(starts: readonly number[], offset: number): number {
-  let low = 0;
-  let high = starts.length - 1;
-  while (low < high) {
-    const middle = (low + high + 1) >>> 1;
-    if ((starts[middle] ?? 0) <= offset) low = middle;
-    else high = middle - 1;
-  }
-  return low;
+  const firstPast = partitionPoint(starts, (start) => start <= offset);
+  return Math.max(0, firstPast - 1);
 }
 
 function sitsOnKey(node: Node): boolean {

@@ -72,14 +72,3 @@ export const linesOf = memoize(({ file, start, end }: Span): TemplateLines => {
   }
   return new TemplateLines(lines);
 });
-
-/** How many of the lines, which are in order, start before an offset. */
-export function countBefore(lines: readonly Line[], offset: number): number {
-  let [low, high] = [0, lines.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((lines[middle] as Line).start < offset) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}

@@ -1,11 +1,12 @@
 // Rendered YAML has no lines that anyone can edit. This points each of its values back at the template or the data.
 
+import { partitionPoint } from '../common/collections.ts';
 import type { Span } from '../common/file.ts';
 import { cached, memoize } from '../common/memo.ts';
 import type { UnverifiedReason } from '../common/unverified.ts';
 import { newMapping, newScalar, newSequence, newText } from './edit.ts';
 import { getFields, getItems, getString, keyOf, type Node, type Scalar } from './node.ts';
-import { countBefore, type Line, linesOf } from './template-lines.ts';
+import { type Line, linesOf } from './template-lines.ts';
 
 interface Datum {
   readonly node: Node;
@@ -90,15 +91,17 @@ export function traceRendered(root: Node, { template, data, assumption }: Render
   // Output follows the template's order, so of equal lines the next one is the likeliest.
   let cursor = lines.stating('name', owner)[0]?.start ?? 0;
   const next = (candidates: readonly Line[], advances: boolean): Line | undefined => {
-    const ahead = candidates[countBefore(candidates, cursor)];
+    const ahead = candidates[partitionPoint(candidates, ({ start }) => start < cursor)];
     if (ahead && advances) cursor = ahead.start;
     return ahead ?? candidates.at(-1);
   };
+  const previous = (candidates: readonly Line[]): Line | undefined =>
+    candidates[partitionPoint(candidates, ({ start }) => start <= cursor) - 1] ?? candidates[0];
 
   const traceScalar = (node: Scalar, key: string, parent: Span, isTop: boolean): Scalar => {
     const literals = lines.stating(key, node.text);
     const pool = literals.length > 0 ? literals : lines.mayPrint(key, node.text);
-    const line = isTop ? (pool[countBefore(pool, cursor + 1) - 1] ?? pool[0]) : next(pool, true);
+    const line = isTop ? previous(pool) : next(pool, true);
     const isWhole = !line || (line.parts.length > 1 && line.parts.join('') === '');
     const hint = line ? template.file.text.slice(line.start, line.end) : '';
     const isPrinted = isWhole && node.text !== '';
@@ -110,19 +113,10 @@ export function traceRendered(root: Node, { template, data, assumption }: Render
     const isMadeFile = template.file.origin.download && /\.\w+$/.test(key) && node.text.includes('\n');
     const madeFrom = isMadeFile ? findDatum(data, `:${key.replace(/\.\w+$/, '')}`, key, '', owner) : undefined;
     const at = datum ?? (madeFrom && keyOf(madeFrom)) ?? line ?? next(lines.withKey(key), false) ?? parent;
-    const { file, start, end, keyStart, keyEnd } = newScalar(at, node.value);
-    return {
-      kind: 'scalar',
-      file,
-      start,
-      end,
-      keyStart,
-      keyEnd,
-      value: node.value,
-      text: node.text,
-      style: datum?.kind === 'scalar' ? datum.style : 'quoted',
-      assumption: literals.length > 0 ? undefined : (inherited ?? assumption(isDefault || datum !== undefined)),
-    };
+    const style = datum?.kind === 'scalar' ? datum.style : 'quoted';
+    const traced = { ...newScalar(at, node.value), text: node.text, style };
+    const assumed = literals.length > 0 ? undefined : (inherited ?? assumption(isDefault || datum !== undefined));
+    return assumed ? { ...traced, assumption: assumed } : traced;
   };
 
   const trace = (node: Node, key: string, parent: Span, depth: number): Node => {

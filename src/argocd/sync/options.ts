@@ -41,6 +41,7 @@ export function syncOptionsOfApp({ spec, isPartial }: App): SyncOptions {
   };
 }
 
+/** One object for all that have no annotation, so that what is computed from it can be remembered. */
 const NO_OPTIONS: SyncOptions = { values: [], unknown: undefined };
 
 export function syncOptionsOfObject(body: Node | undefined): SyncOptions {

@@ -12,7 +12,7 @@ import { getRaw } from '../../yaml/edit.ts';
 import { get } from '../../yaml/node.ts';
 import { type Diagnostic, errorIf } from '../diagnostic.ts';
 import { defineRule } from '../rule.ts';
-import { type AppliedOutput, appliedOutputs, asUnverified } from '../shared/applied.ts';
+import { type AppliedOutput, appliedOutputs, unverifiedIf } from '../shared/applied.ts';
 import { ownNamespacesOf, renderedNamespaces } from '../shared/namespaces.ts';
 import { kindLineOf, nameOfObject, placesOf } from '../shared/places.ts';
 import { answersOf, destinationListsIn, readDestination } from '../shared/project-destinations.ts';
@@ -34,7 +34,7 @@ function* refusedKinds({ objects }: AppliedOutput, sources: readonly Source[], m
       ? `Take it out of the app, or out of the project's ${refusal.list}.`
       : `Add { group: "${groupOf(id)}", kind: ${id.kind} } to the project's ${refusal.list}.`;
     for (const place of placesOf(kindLineOf(object), sources)) {
-      yield asUnverified(whyUnverified, {
+      yield unverifiedIf(whyUnverified, {
         ...place,
         severity: errorIf(refusal.isCertain),
         fingerprint: `${project} ${id.kind}`,
@@ -71,7 +71,7 @@ function* refusedNamespaces(applied: AppliedOutput, sources: readonly Source[], 
     const project = projectNameOf(app);
     const named = mayQuote(at.file.origin) ? `the namespace "${namespace}"` : 'the namespace';
     for (const place of placesOf(at, affected)) {
-      yield asUnverified(object.whyUnverified, {
+      yield unverifiedIf(object.whyUnverified, {
         ...place,
         severity: 'warning',
         fingerprint: `${project} ${namespace}`,

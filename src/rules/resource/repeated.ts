@@ -8,7 +8,7 @@ import { haveSameStart } from '../../common/file.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import { resourceKeyOf } from '../../load/destinations.ts';
 import { defineRule } from '../rule.ts';
-import { appliedOutputs, asUnverified, hasLookalikes } from '../shared/applied.ts';
+import { appliedOutputs, hasLookalikes, unverifiedIf } from '../shared/applied.ts';
 import { kindLineOf, nameOfObject, placesOf, sourceLinesOf } from '../shared/places.ts';
 
 function byLine(first: KubeObject, second: KubeObject): number {
@@ -43,7 +43,7 @@ export const resourceRepeated = defineRule({
         const [earlierLine, lastLine] = [kindLineOf(earlier), kindLineOf(last)];
         const places = haveSameStart(earlierLine, lastLine) ? sourceLinesOf(sources) : placesOf(lastLine, sources);
         for (const place of places) {
-          yield asUnverified(whyUnverified, {
+          yield unverifiedIf(whyUnverified, {
             ...place,
             fingerprint: `${last.id.kind} ${last.id.name}`,
             groupKey: `${earlierLine.file.path} ${lastLine.file.path}`,

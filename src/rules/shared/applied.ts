@@ -36,7 +36,7 @@ export interface AppliedObject extends KubeObject {
   readonly syncOptions: SyncOptions;
   /** Every way in which it may be applied. There are several where the release or the options are not known. */
   readonly modes: readonly ApplyMode[];
-  /** Set if it may not be applied as it stands here. Pass it to `asUnverified` with any diagnostic. */
+  /** Set if it may not be applied as it stands here. Pass it to `unverifiedIf` with any diagnostic. */
   readonly whyUnverified: UnverifiedReason | undefined;
 }
 
@@ -84,7 +84,7 @@ const bySource = memoize(
 export const appliedBy = (source: Source, model: Model): AppliedOutput | undefined => bySource(model).get(source);
 
 /** The diagnostic, or an unverified one that says both the fault and why it is not certain. */
-export function asUnverified(whyUnverified: UnverifiedReason | undefined, diagnostic: Diagnostic): Diagnostic {
+export function unverifiedIf(whyUnverified: UnverifiedReason | undefined, diagnostic: Diagnostic): Diagnostic {
   if (!whyUnverified) return diagnostic;
   return {
     ...diagnostic,

@@ -2,7 +2,7 @@ import { sep } from 'node:path';
 import { unique } from '../../common/collections.ts';
 import { isUnverified } from '../../common/unverified.ts';
 import { type Git, type GitCall, records } from '../git/git.ts';
-import { dirName, foldersAbove, isWithin, joinPath } from '../paths.ts';
+import { foldersAbove, isWithin, joinPath } from '../paths.ts';
 import type { Tree } from '../tree.ts';
 import type { Disk } from './disk.ts';
 import type { Location } from './root.ts';
@@ -15,13 +15,10 @@ interface IgnoreContext {
 }
 
 async function ignoreFiles({ checkout, disk }: IgnoreContext, paths: readonly string[]): Promise<[string, Buffer][]> {
-  const folders = new Set(['']);
-  for (const path of paths) {
-    for (let folder = dirName(path); !folders.has(folder); folder = dirName(folder)) folders.add(folder);
-  }
+  const folders = unique(paths.flatMap(foldersAbove));
   const found: [string, Buffer][] = [];
   await Promise.all(
-    [...folders].map(async (folder) => {
+    folders.map(async (folder) => {
       const path = joinPath(folder, '.gitignore');
       // One that ignores itself is on disk only.
       const file = checkout.kind(path) === 'file' ? await checkout.read(path) : disk.read(path);

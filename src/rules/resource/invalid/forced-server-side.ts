@@ -4,7 +4,7 @@ import { annotationOf, OBJECT_SYNC_OPTIONS } from '../../../argocd/sync/annotati
 import { holds, refusesForcedServerSideApply } from '../../../argocd/version.ts';
 import type { Model } from '../../../load/model.ts';
 import { type Diagnostic, errorIf } from '../../diagnostic.ts';
-import { appliedOutputs, asUnverified } from '../../shared/applied.ts';
+import { appliedOutputs, unverifiedIf } from '../../shared/applied.ts';
 import { nameOfObject, placesOf } from '../../shared/places.ts';
 
 const ADVICE = 'Add Replace=true to have the object deleted and created again, or remove Force=true.';
@@ -21,7 +21,7 @@ export function* forcedServerSideObjects(model: Model): Generator<Diagnostic> {
         ? `The sync would ${REFUSAL}`
         : `Depending on the release of Argo CD, it has no effect or makes the sync ${REFUSAL}`;
       for (const place of at ? placesOf(at, sources) : []) {
-        yield asUnverified(whyUnverified, {
+        yield unverifiedIf(whyUnverified, {
           ...place,
           severity: errorIf(isRefused),
           message: `${nameOfObject(object)} has Force=true, and is applied server-side`,

@@ -6,7 +6,7 @@ import { scopeOf } from '../../../load/destinations.ts';
 import type { Model } from '../../../load/model.ts';
 import { get } from '../../../yaml/node.ts';
 import type { Diagnostic } from '../../diagnostic.ts';
-import { type AppliedObject, appliedOutputs, asUnverified } from '../../shared/applied.ts';
+import { type AppliedObject, appliedOutputs, unverifiedIf } from '../../shared/applied.ts';
 import { kindLineOf, nameOfObject } from '../../shared/places.ts';
 
 export function* objectsWithoutNamespace(model: Model): Generator<Diagnostic> {
@@ -29,7 +29,7 @@ export function* objectsWithoutNamespace(model: Model): Generator<Diagnostic> {
       const at = get(source.app.spec, 'destination');
       // An app with no destination at all is an invalid one.
       if (at?.kind !== 'map') continue;
-      yield asUnverified(object.whyUnverified, {
+      yield unverifiedIf(object.whyUnverified, {
         at,
         sources: [source],
         fingerprint: 'no namespace',

@@ -4,7 +4,7 @@ import { featureHolds, holds } from '../../../argocd/version.ts';
 import { annotationBytesWhenApplied, MOST_ANNOTATION_BYTES, mayBeTooLarge } from '../../../kube/last-applied.ts';
 import type { Model } from '../../../load/model.ts';
 import { type Diagnostic, errorIf } from '../../diagnostic.ts';
-import { appliedOutputs, asUnverified } from '../../shared/applied.ts';
+import { appliedOutputs, unverifiedIf } from '../../shared/applied.ts';
 import { kindLineOf, nameOfObject, placesOf } from '../../shared/places.ts';
 
 export function* tooLargeObjects(model: Model): Generator<Diagnostic> {
@@ -18,7 +18,7 @@ export function* tooLargeObjects(model: Model): Generator<Diagnostic> {
       const option = featureHolds(versions, 'serverSideApply') === 'never' ? 'Replace=true' : 'ServerSideApply=true';
       const unknownOptions = syncOptions.unknown ?? object.syncOptions.unknown;
       for (const place of placesOf(kindLineOf(object), sources)) {
-        yield asUnverified(object.whyUnverified ?? unknownOptions, {
+        yield unverifiedIf(object.whyUnverified ?? unknownOptions, {
           ...place,
           severity: errorIf(isClientSide === 'always' || unknownOptions !== undefined),
           fingerprint: `too large: ${object.id.name}`,

@@ -8,7 +8,7 @@ import { shortPath, type Violation } from '../../../kube/schema/violation.ts';
 import { joinPath } from '../../../tree/paths.ts';
 import { keyOf, type Node } from '../../../yaml/node.ts';
 import type { Diagnostic } from '../../diagnostic.ts';
-import { asUnverified } from '../../shared/applied.ts';
+import { unverifiedIf } from '../../shared/applied.ts';
 import { isEditable, kindLineOf, sourceLinesOf } from '../../shared/places.ts';
 import type { ValidatedObject } from '../../shared/validated.ts';
 
@@ -51,7 +51,7 @@ export function placed(diagnostic: Diagnostic, validated: ValidatedObject): Diag
   const { sources, kustomization } = validated;
   const { at, severity } = diagnostic;
   const whyUnverified = validated.applied && validated.object.whyUnverified;
-  const whole = asUnverified(diagnostic.unverified ?? whyUnverified, { ...diagnostic, sources, kustomization });
+  const whole = unverifiedIf(diagnostic.unverified ?? whyUnverified, { ...diagnostic, sources, kustomization });
   // The report moves what is in another tree.
   if (isEditable(at) || at.file.origin.kind !== 'checkout') return [whole];
   return sources && severity === 'error' ? sourceLinesOf(sources).map((place) => ({ ...whole, ...place })) : [];

@@ -60,7 +60,7 @@ export async function attemptRender(run: HelmRun): Promise<Attempt | { readonly 
   return { release, schemaFailure, failure, dependsOnCluster: false };
 }
 
-/** Whether a cluster with the custom resources that the chart asks about gets other objects. Values may be random. */
+/** Whether a cluster with the custom resources that the chart asks about gets other objects. */
 async function onRicherCluster(
   { helm, chart, files, stated }: HelmRun,
   plain: Release,
@@ -69,6 +69,7 @@ async function onRicherCluster(
   const richer = withCustomApis(files, stated, plain);
   if (!richer) return { dependsOnCluster: false };
   const second = await helmTemplate(helm, files, richer);
+  // Values may be random, so only the keys, apiVersions and kinds are compared.
   const outline = (templates: readonly PrintedTemplate[]): string =>
     templates.map(({ text }) => text.replace(/(?<!^apiVersion|^kind): .*/gm, ':')).join();
   return {

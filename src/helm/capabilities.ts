@@ -19,7 +19,7 @@ const OTHER_MINORS = [36, 28, 24, 20];
 
 const versionOf = (minor: number): string => `1.${minor}.0`;
 
-/** The release on a plain cluster that the chart accepts, as far as the release does not state its own. */
+/** Fills in what the release does not state: a Kubernetes version that the chart accepts, and the built-in APIs. */
 export function onPlainCluster(chart: Chart, release: Release): Release {
   const [likeliest = versionOf(34)] = acceptedVersions(chart, MINORS);
   // Any cluster that Argo CD deploys apps to has its CRDs.
@@ -36,14 +36,17 @@ function acceptedVersions({ metadata }: Chart, minors: readonly number[]): strin
   return minors.map(versionOf).filter((version) => !range || satisfies(version, range) !== false);
 }
 
-const API_NAME = /["`]([a-z][\w.-]*\.[a-z]+\/v\d\w*(?:\/[A-Z]\w*)?)["`]/g;
+/** Such as `monitoring.coreos.com/v1` or `monitoring.coreos.com/v1/ServiceMonitor`. */
+const API_NAME = /[a-z][\w.-]*\.[a-z]+\/v\d\w*(?:\/[A-Z]\w*)?/g;
+const QUOTED_API_NAME = new RegExp(`["\`](${API_NAME.source})["\`]`, 'g');
 /** Kubernetes' own groups, whose other versions are old ones that a chart only falls back on. */
 const BUILT_IN_GROUPS = new Set(BUILT_IN_APIS.map((api) => api.split('/')[0]));
 
-const questionsOf = memoize((files: ChartFiles) => {
+/** What the templates ask of `.Capabilities`. Those in an archive are not read, so they may ask anything. */
+const capabilitiesUsedBy = memoize((files: ChartFiles) => {
   const texts = [...files].filter(([path]) => isTemplate(path)).map(([, { bytes }]) => bytes.toString());
   const asking = texts.filter((text) => text.includes('APIVersions'));
-  const named = asking.flatMap((text) => [...text.matchAll(API_NAME)].map(([, api = '']) => api));
+  const named = asking.flatMap((text) => [...text.matchAll(QUOTED_API_NAME)].map(([, api = '']) => api));
   const isPacked = [...files.keys()].some(isArchive);
   return {
     customApis: unique(named).filter((api) => !BUILT_IN_GROUPS.has(api.split('/')[0])),
@@ -55,21 +58,21 @@ const questionsOf = memoize((files: ChartFiles) => {
 /** The same on a cluster that also has the custom resources which the chart asks about. Undefined if it asks about none. */
 export function withCustomApis(files: ChartFiles, stated: Release, plain: Release): Release | undefined {
   const known = plain.apiVersions ?? [];
-  const added = stated.apiVersions ? [] : questionsOf(files).customApis.filter((api) => !known.includes(api));
+  const added = stated.apiVersions ? [] : capabilitiesUsedBy(files).customApis.filter((api) => !known.includes(api));
   return added.length > 0 ? { ...plain, apiVersions: [...known, ...added] } : undefined;
 }
 
 /** The clusters on which a chart that fails on a plain one may render. */
 export function otherClusters(chart: Chart, files: ChartFiles, stated: Release, plain: Release): Release[] {
   const richer = withCustomApis(files, stated, plain);
-  const triesVersions = !stated.kubeVersion && questionsOf(files).asksVersion;
+  const triesVersions = !stated.kubeVersion && capabilitiesUsedBy(files).asksVersion;
   const versions = triesVersions ? acceptedVersions(chart, OTHER_MINORS) : [];
   return [...(richer ? [richer] : []), ...versions.map((kubeVersion) => ({ ...(richer ?? plain), kubeVersion }))];
 }
 
 /** The same on a cluster that has the APIs which a failure names, for a chart whose questions cannot be read from its text. */
 export function withApisNamedIn(failure: string, files: ChartFiles, stated: Release, plain: Release): Release[] {
-  if (stated.apiVersions || !questionsOf(files).mayAskOthers) return [];
-  const named = failure.match(/[a-z][\w.-]*\.[a-z]+\/v\d\w*(?:\/[A-Z]\w*)?/g) ?? [];
+  if (stated.apiVersions || !capabilitiesUsedBy(files).mayAskOthers) return [];
+  const named = failure.match(API_NAME) ?? [];
   return named.length > 0 ? [{ ...plain, apiVersions: [...(plain.apiVersions ?? []), ...named] }] : [];
 }

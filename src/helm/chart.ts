@@ -1,6 +1,6 @@
 // A chart in a tree: its metadata, its default values and its dependencies.
 
-import type { Span, TreeFile } from '../common/file.ts';
+import { type Span, startOfPath, type TreeFile } from '../common/file.ts';
 import { compileGlob } from '../golang/glob.ts';
 import { satisfies } from '../golang/semver.ts';
 import { baseName, foldersAbove, joinPath } from '../tree/paths.ts';
@@ -39,6 +39,9 @@ export const isChart = (tree: Tree, path: string): boolean => tree.lookup(joinPa
 
 /** What a message calls it. */
 export const nameOfChart = ({ tree, path }: Chart): string => path || (tree.origin.download?.name ?? '.');
+
+export const startOfChart = ({ path, tree, metadata }: Chart): Span =>
+  metadata ?? startOfPath(joinPath(path, 'Chart.yaml'), tree.origin);
 
 export async function loadChart(tree: Tree, path: string, source: DependencySource): Promise<Chart> {
   const read = (name: string): Promise<TreeFile | undefined> => readFileAt(tree, joinPath(path, name));
@@ -79,13 +82,14 @@ export async function loadChart(tree: Tree, path: string, source: DependencySour
   };
 }
 
-/** The first pattern of .helmignore that hides a file. What a `!` undoes is not worked out, so then there is none. */
+/** The first pattern of .helmignore that hides a file. Undefined if any pattern is negated, as `!` is not modelled. */
 function ignoredBy(ignoreFile: TreeFile | undefined, path: string): Span | undefined {
   const file = ignoreFile && textOfFile(ignoreFile);
   if (!file || /^\s*!/m.test(file.text)) return undefined;
   const line = [...file.text.matchAll(/^[ \t]*([^#\s].*?)\s*$/gm)].find(([, written = '']) => {
     const pattern = written.replace(/\/$/, '');
-    const candidates = [...(pattern === written ? [path] : []), ...foldersAbove(path)];
+    const isForFolders = written.endsWith('/');
+    const candidates = isForFolders ? foldersAbove(path) : [path, ...foldersAbove(path)];
     const matches = compileGlob(pattern.replace(/^\//, ''), 'match');
     return candidates.some((one) => one !== '' && matches(pattern.includes('/') ? one : baseName(one)));
   });
@@ -114,11 +118,9 @@ async function locateLocal(tree: Tree, chart: string, dependency: Node): Promise
     return { path, fault: found.kind === 'outside' ? 'leaves the repository' : 'does not exist' };
   if (!isChart(tree, found.path)) return { path, fault: 'holds no Chart.yaml' };
   const metadata = firstNode(await readFileAt(tree, joinPath(found.path, 'Chart.yaml')));
-  const [name, version, wanted] = [
-    getString(metadata, 'name'),
-    getRaw(metadata, 'version'),
-    getRaw(dependency, 'version'),
-  ];
+  const name = getString(metadata, 'name');
+  const version = getRaw(metadata, 'version');
+  const wanted = getRaw(dependency, 'version');
   if (name && name !== getString(dependency, 'name')) return { path, fault: `holds the chart "${name}"` };
   return {
     path: found.path,

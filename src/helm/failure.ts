@@ -33,16 +33,13 @@ const MOST_CHARACTERS = 400;
 
 export function readFailure(text: string, chart: Chart, files: ChartFiles): TemplateFailure {
   const flat = text.replace(/\s+/g, ' ');
-  const common = { lacksNewerFunction: NEWER_FUNCTION.test(flat) };
+  const lacksNewerFunction = NEWER_FUNCTION.test(flat);
   const field = fieldOfChartIn(flat);
   if (field) {
     const at = getFields(chart.metadata).get(field) ?? chart.metadata;
-    return {
-      ...common,
-      kind: field === 'kubeVersion' ? 'execution' : 'chart',
-      message: clip(flat, MOST_CHARACTERS),
-      at,
-    };
+    // Another cluster may meet the chart's kubeVersion, so that failure is not the chart's alone.
+    const kind = field === 'kubeVersion' ? 'execution' : 'chart';
+    return { kind, message: clip(flat, MOST_CHARACTERS), at, lacksNewerFunction };
   }
 
   const [, name, problem] =
@@ -51,7 +48,7 @@ export function readFailure(text: string, chart: Chart, files: ChartFiles): Temp
     const file = fileOfTemplate(name, files);
     const line = Number(/^line (\d+)/.exec(problem)?.[1] ?? 1);
     const message = clip(`what it prints is not valid YAML: ${problem.replace(/^line \d+: /, '')}`, MOST_CHARACTERS);
-    return { ...common, kind: 'output', message, at: file && lineOfOutput(textOfFile(file), line) };
+    return { kind: 'output', message, at: file && lineOfOutput(textOfFile(file), line), lacksNewerFunction };
   }
 
   // In a chain of includes the innermost comes last.
@@ -61,14 +58,15 @@ export function readFailure(text: string, chart: Chart, files: ChartFiles): Temp
   });
   const cause = /^(?:parse|execution) error at \(.*?\): (.*)/.exec(flat)?.[1] ?? innermostCause(flat);
   const kind = flat.startsWith('parse error at') ? 'parse' : 'execution';
-  return { ...common, kind, message: clip(cause, MOST_CHARACTERS), at: places.at(-1) };
+  return { kind, message: clip(cause, MOST_CHARACTERS), at: places.at(-1), lacksNewerFunction };
 }
 
 function fieldOfChartIn(message: string): string | undefined {
   if (message.startsWith('library charts are not installable')) return 'type';
   if (message.startsWith('chart requires kubeVersion')) return 'kubeVersion';
   if (message.startsWith('cannot load Chart.yaml')) return 'metadata';
-  return /^validation: (?:chart\.metadata\.(\w+))?/.exec(message)?.map((part) => part ?? 'dependencies')[1];
+  if (!message.startsWith('validation: ')) return undefined;
+  return /^validation: chart\.metadata\.(\w+)/.exec(message)?.[1] ?? 'dependencies';
 }
 
 function innermostCause(message: string): string {
@@ -99,7 +97,10 @@ function spanAt(file: FileText, line: number, column: number | undefined): Span 
   return { file, start: lineStart + start, end: lineStart + (closing < 0 ? text.trimEnd().length : closing + 2) };
 }
 
-/** Helm counts the lines of the output. The template's own text may show the fault; else an action before it printed it. */
+/**
+ * Maps a line of a template's output, which is what Helm counts, to a line of the template. A syntax error in the
+ * template's literal text wins. Otherwise the last action that prints a value, at or before that line, is blamed.
+ */
 function lineOfOutput(file: FileText, outputLine: number): Span {
   const lines = file.text.split('\n');
   const isAction = (line: string): boolean => /^\s*\{\{.*\}\}\s*$/.test(line);

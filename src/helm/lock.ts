@@ -1,9 +1,9 @@
 // Whether `helm dependency build` accepts a chart's lock file (Manager.Build, and HashReq for the digest).
 
-import { createHash } from 'node:crypto';
 import type { Fault } from '../common/fault.ts';
 import { satisfies } from '../golang/semver.ts';
 import { sortBytewise } from '../tree/paths.ts';
+import { digestOf } from '../tree/registry/cache.ts';
 import { getRaw, toData, walk } from '../yaml/edit.ts';
 import { get, getItems, getString, getText, type Node } from '../yaml/node.ts';
 import { hasPlaceholder } from '../yaml/placeholder.ts';
@@ -16,15 +16,18 @@ const STALE = 'the lock file (Chart.lock) is out of sync with the dependencies f
 const FIELDS = ['name', 'version', 'repository', 'condition', 'tags', 'enabled', 'import-values', 'alias'];
 
 /** Go writes the keys of a map in order. */
-function sorted(data: unknown): unknown {
-  if (Array.isArray(data)) return data.map(sorted);
+function withSortedKeys(data: unknown): unknown {
+  if (Array.isArray(data)) return data.map(withSortedKeys);
   if (typeof data !== 'object' || data === null) return data;
-  return Object.fromEntries(sortBytewise(Object.keys(data)).map((key) => [key, sorted(Reflect.get(data, key))]));
+  return Object.fromEntries(
+    sortBytewise(Object.keys(data)).map((key) => [key, withSortedKeys(Reflect.get(data, key))]),
+  );
 }
 
+/** As Go marshals a chart.Dependency, where all fields but the name and the repository are `omitempty`. */
 function asStruct(dependency: Node): object {
   const entries = FIELDS.flatMap((field) => {
-    const data = sorted(toData(get(dependency, field)));
+    const data = withSortedKeys(toData(get(dependency, field)));
     const isEmpty = !data || (Array.isArray(data) && data.length === 0);
     if (!isEmpty) return [[field, data]];
     return field === 'name' || field === 'repository' ? [[field, '']] : [];
@@ -32,9 +35,10 @@ function asStruct(dependency: Node): object {
   return Object.fromEntries(entries);
 }
 
-function digestOf(data: unknown): string {
+/** Go's JSON escapes `<`, `>` and `&`. */
+function digestOfJson(data: unknown): string {
   const json = JSON.stringify(data).replace(/[<>&]/g, (char) => `\\u00${char.charCodeAt(0).toString(16)}`);
-  return `sha256:${createHash('sha256').update(json).digest('hex')}`;
+  return digestOf(Buffer.from(json));
 }
 
 /** Helm replaces `@name` by a URL that only the cluster knows, and turns a number into text in a way of its own. */
@@ -61,8 +65,9 @@ export function lockFault({ lock, dependencies, metadata }: Chart): Fault | unde
   const pinsOf = (name: string): string[] =>
     pinned.filter((pin) => getString(pin, 'name') === name).map((pin) => getRaw(pin, 'version'));
 
-  const digests = [digestOf([wanted.map(asStruct), pinned.map(asStruct)])];
-  if (getString(metadata, 'apiVersion') !== 'v2') digests.push(digestOf({ dependencies: wanted.map(asStruct) }));
+  const digests = [digestOfJson([wanted.map(asStruct), pinned.map(asStruct)])];
+  // Helm also accepts the digest that Helm 2 wrote.
+  if (getString(metadata, 'apiVersion') !== 'v2') digests.push(digestOfJson({ dependencies: wanted.map(asStruct) }));
   if (digests.includes(getString(locked, 'digest'))) {
     const moved = dependencies.find(
       ({ name, local }) =>

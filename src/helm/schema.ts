@@ -12,6 +12,9 @@ const KNOWN_DRAFT = /^https?:\/\/json-schema\.org\/(draft-0[467]\/|draft\/20(19-
 /** Below these, a part that accepts everything can make the whole refuse what it would have accepted. */
 const NOT_MONOTONIC = /"(oneOf|not|if|maxContains|unevaluated\w+)":/;
 
+/** Stands in for a schema that does not parse. Helm fails on it as on the original, before it loads anything. */
+export const INVALID_JSON = '{';
+
 type Json = Record<string, unknown>;
 
 export const isSchemaFile = (path: string): boolean => /(^|[/\\])values\.schema\.json$/i.test(path);
@@ -25,7 +28,7 @@ export interface LocalSchema {
   readonly isUnchanged: boolean;
 }
 
-export function localSchemaOf(bytes: Buffer): LocalSchema {
+function localSchemaOf(bytes: Buffer): LocalSchema {
   let hasOutsideReference = false;
   let hasUnknownDraft = false;
   const localize = (key: string, value: unknown): unknown => {
@@ -45,8 +48,9 @@ export function localSchemaOf(bytes: Buffer): LocalSchema {
     const isUnchanged = !hasOutsideReference && !hasUnknownDraft;
     return { text: isUsable ? text : undefined, isWhole: !hasOutsideReference, isUnchanged };
   } catch {
-    // Helm ignores an empty file. Any other gets a stand-in that fails as the original does, before anything is loaded.
-    return { text: bytes.length === 0 ? '' : '{', isWhole: true, isUnchanged: bytes.length === 0 };
+    // Helm ignores an empty file.
+    const isEmpty = bytes.length === 0;
+    return { text: isEmpty ? '' : INVALID_JSON, isWhole: true, isUnchanged: isEmpty };
   }
 }
 
@@ -77,10 +81,11 @@ export const localSchemaOfFile = memoize(({ bytes }: TreeFile): LocalSchema => l
 
 /** The files of a chart whose schemas cannot be applied in full. */
 export const filesWithOutsideSchemas = (files: ReadonlyMap<string, TreeFile>): TreeFile[] =>
-  [...files]
-    .filter(([path, file]) =>
-      isSchemaFile(path) ? !localSchemaOfFile(file).isWhole : isArchive(path) && schemasOfArchive(file) === 'unsafe',
-    )
-    .map(([, file]) => file);
+  [...files].filter(([path, file]) => hasOutsideSchema(path, file)).map(([, file]) => file);
+
+function hasOutsideSchema(path: string, file: TreeFile): boolean {
+  if (isSchemaFile(path)) return !localSchemaOfFile(file).isWhole;
+  return isArchive(path) && schemasOfArchive(file) === 'unsafe';
+}
 
 export const isArchive = (path: string): boolean => /(^|\/)charts\/[^/]+\.tgz$/.test(path);

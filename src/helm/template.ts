@@ -19,7 +19,7 @@ export interface PrintedTemplate {
   readonly path: string;
   readonly file: TreeFile;
   readonly text: string;
-  /** What a second run printed. See random-values.ts. */
+  /** What a second run printed. See render/random-values.ts. */
   readonly secondText?: string | undefined;
 }
 
@@ -42,8 +42,9 @@ export const readChart = memoize(async (chart: Chart): Promise<ChartFiles | Unve
   const files = new Map<string, TreeFile>();
   for (const { name, file } of contents) {
     if (isUnverified(file)) return file;
-    // Helm would fail on what git holds in its place. Any other file it only hands to `.Files`.
-    const unreadable = isTemplate(name) || isArchive(name) || name === 'values.yaml' ? whyUnreadable(file) : undefined;
+    // Helm parses these, and would fail on an LFS pointer or on encrypted bytes. Other files only reach `.Files`.
+    const isParsed = isTemplate(name) || isArchive(name) || name === 'values.yaml';
+    const unreadable = isParsed ? whyUnreadable(file) : undefined;
     if (unreadable) return unreadable;
     files.set(name, file);
   }

@@ -1,4 +1,5 @@
-// The values that one version of a chart read and the next does not. Its text names the suspects, and helm decides.
+// The values that one version of a chart read and the next does not. Candidates are found in the chart's
+// text, and confirmed by rendering with and without each.
 
 import { isPresent } from '../common/collections.ts';
 import { mayQuote, type TreeFile } from '../common/file.ts';
@@ -8,7 +9,7 @@ import { firstNode, textOfFile } from '../yaml/read.ts';
 import { isTemplate } from './files.ts';
 import type { ChartFiles, Helm } from './run.ts';
 import { helmTemplate } from './template.ts';
-import { forSecondRun, type Release, valueAt, without, withoutKey } from './values.ts';
+import { allFields, forSecondRun, type Release, valueAt, without, withoutKey } from './values.ts';
 
 type Keys = readonly string[];
 
@@ -39,48 +40,43 @@ export async function unreadKeys(
   set: Node | undefined,
   prefix: Keys,
 ): Promise<UnreadKey[]> {
-  const [old, next] = [readerOf(before), readerOf(after)];
+  const [old, next] = [knownKeysOf(before), knownKeysOf(after)];
   const checks = [...suspectsIn(set, [], old, next)].slice(0, MOST_SUSPECTS).map(async (own) => {
     const keys = [...prefix, ...own];
     if ((await matters(helm, after, keys)) || !(await matters(helm, before, keys))) return undefined;
     const quotable = next.defaults && mayQuote(next.defaults.file.origin) ? next.defaults : undefined;
-    const gained = [...keysIn(quotable, [])].filter((one) => !valueAt(old.defaults, one));
+    const gained = [...allFields(quotable)].map((field) => field.keys).filter((one) => !valueAt(old.defaults, one));
     const [movedTo] = gained.filter((one) => one.at(-1) === own.at(-1)).sort((a, b) => a.length - b.length);
     return { keys, movedTo: movedTo && [...prefix, ...movedTo] };
   });
   return (await Promise.all(checks)).filter(isPresent);
 }
 
-interface Reader {
+/** The keys that one version of the chart mentions. */
+interface KnownKeys {
   readonly defaults: Node | undefined;
-  names(keys: Keys): boolean;
+  isInTemplates(keys: Keys): boolean;
 }
 
-function readerOf({ files, folder }: ChartVersion): Reader {
+function knownKeysOf({ files, folder }: ChartVersion): KnownKeys {
   const templates = [...files].filter(
     ([name]) => name.startsWith(folder) && isTemplate(name) && !name.endsWith('NOTES.txt'),
   );
   const paths = templates.flatMap(([, file]) => textOfFile(file).text.match(/(?<=\.Values)(\.\w+)+/g) ?? []);
   return {
     defaults: firstNode(files.get(`${folder}values.yaml`)),
-    names: (keys) => paths.some((path) => `${path}.`.startsWith(`.${keys.join('.')}.`)),
+    isInTemplates: (keys) => paths.some((path) => `${path}.`.startsWith(`.${keys.join('.')}.`)),
   };
 }
 
 /** The outermost keys that the old version has in its defaults or its templates, and the new one in neither. */
-function* suspectsIn(set: Node | undefined, above: Keys, old: Reader, next: Reader): Generator<Keys> {
+function* suspectsIn(set: Node | undefined, above: Keys, old: KnownKeys, next: KnownKeys): Generator<Keys> {
   for (const [key, value] of getFields(set)) {
     const keys = [...above, key];
-    const isKnownTo = ({ defaults, names }: Reader): boolean => valueAt(defaults, keys) !== undefined || names(keys);
+    const isKnownTo = ({ defaults, isInTemplates }: KnownKeys): boolean =>
+      valueAt(defaults, keys) !== undefined || isInTemplates(keys);
     if (isKnownTo(next)) yield* suspectsIn(value, keys, old, next);
     else if (isKnownTo(old) && !isNull(value)) yield keys;
-  }
-}
-
-function* keysIn(values: Node | undefined, above: Keys): Generator<Keys> {
-  for (const [key, value] of getFields(values)) {
-    yield [...above, key];
-    yield* keysIn(value, [...above, key]);
   }
 }
 

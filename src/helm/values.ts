@@ -1,7 +1,9 @@
 import { isPresent } from '../common/collections.ts';
 import type { TreeFile } from '../common/file.ts';
-import { mergePatch, setIn, toData, withField, withText } from '../yaml/edit.ts';
-import { getFields, type Node, type Scalar } from '../yaml/node.ts';
+import type { UnverifiedReason } from '../common/unverified.ts';
+import { getRaw, mergePatch, setIn, toData, withField, withText } from '../yaml/edit.ts';
+import { get, getFields, type Node, type Scalar } from '../yaml/node.ts';
+import { hasPlaceholder, unfilledPlaceholder } from '../yaml/placeholder.ts';
 import { plainScalar } from '../yaml/plain.ts';
 import { firstNode } from '../yaml/read.ts';
 
@@ -51,7 +53,7 @@ const keysOfParameter = ({ name }: HelmParameter): string[] =>
     .split(/(?<!\\)\./)
     .map((key) => key.replaceAll('\\.', '.'));
 
-export const setsWithin = (parameter: HelmParameter, keys: readonly string[]): boolean =>
+const setsWithin = (parameter: HelmParameter, keys: readonly string[]): boolean =>
   keys.every((key, index) => keysOfParameter(parameter)[index] === key);
 
 const inHelmsOrder = (parameters: readonly HelmParameter[]): HelmParameter[] =>
@@ -84,6 +86,20 @@ export function valueAt(values: Node | undefined, keys: readonly string[]): Node
   );
 }
 
+export interface KeyedValue {
+  readonly keys: readonly string[];
+  readonly node: Node;
+}
+
+/** Every field at any depth, each before its own fields. Lists are not entered. */
+export function* allFields(values: Node | undefined, above: readonly string[] = []): Generator<KeyedValue> {
+  for (const [key, node] of getFields(values)) {
+    const keys = [...above, key];
+    yield { keys, node };
+    yield* allFields(node, keys);
+  }
+}
+
 export function without(release: Release, keys: readonly string[]): Release {
   const layers = release.layers.map((layer) => {
     const values = nodeOfLayer(layer);
@@ -98,7 +114,22 @@ export function withoutKey(values: Node, [key = '', ...rest]: readonly string[])
   return withField(values, key, rest.length === 0 ? undefined : withoutKey(inner, rest));
 }
 
-/** Equal releases share one run. No chart asks for this API, so it changes nothing else. */
+/** A `{{` does not count, since the chart may render it with `tpl`. */
+export const hasNonHelmPlaceholder = (text: string): boolean => hasPlaceholder(text.replaceAll('{{', ''));
+
+/** Helm may get other values under Argo CD: a build variable filled in, or a file that a wrapper decrypts. */
+export function whyValuesMayDiffer(
+  { parameters, layers }: Release,
+  culprit: Node | undefined,
+): UnverifiedReason | undefined {
+  const texts = culprit ? [getRaw(culprit)] : parameters.map(({ value }) => value.text);
+  const unfilled = texts.find(hasNonHelmPlaceholder);
+  if (unfilled) return unfilledPlaceholder(unfilled);
+  const isEncrypted = layers.some((layer) => get(nodeOfLayer(layer), 'sops'));
+  return isEncrypted ? { reason: 'helm-values', message: 'a value file is encrypted with sops' } : undefined;
+}
+
+/** Renders are cached by release, so this forces another by adding an API that no chart asks for. */
 export const forSecondRun = (release: Release): Release => ({
   ...release,
   apiVersions: [...(release.apiVersions ?? []), 'gitops-lint.invalid/second-run'],

@@ -67,16 +67,21 @@ export function treeOf(entries: readonly ArchiveEntry[], origin: Origin, isChart
   for (const { path: written, type, target, bytes } of entries) {
     const path = pathOf(written);
     if (path === undefined) return ESCAPES;
-    const content = type === 'Link' ? files.get(pathOf(target) ?? '') : /File$/.test(type) ? bytes : undefined;
-    if (path !== '' && content) files.set(path, content);
-    // A link is followed only within the tree.
-    else if (path !== '' && type === 'SymbolicLink') links.set(path, target);
+    if (path === '') continue;
+    // A symbolic link is followed only within the tree.
+    if (type === 'SymbolicLink') links.set(path, target);
+    else if (type.endsWith('File')) files.set(path, bytes);
+    else if (type === 'Link') {
+      const linked = files.get(pathOf(target) ?? '');
+      if (linked) files.set(path, linked);
+    }
   }
   const listed = new Map<string, TreeEntry>([
     ...[...files.keys()].map((path) => [path, { kind: 'file' }] as const),
     ...[...links.keys()].map((path) => [path, { kind: 'symlink' }] as const),
   ]);
-  if ([...listed.keys()].some((path) => foldersAbove(path).some((folder) => listed.has(folder)))) return BROKEN;
+  const liesBelowFile = (path: string): boolean => foldersAbove(path).some((folder) => listed.has(folder));
+  if ([...listed.keys()].some(liesBelowFile)) return BROKEN;
   return new ListedTree(origin, { entries: listed, links }, async (path) => ({
     path,
     origin,

@@ -23,14 +23,14 @@ export class ArchiveCache {
   /** It is renamed into place, so that runs can share the folder, and a link that lies there is not written through. */
   async write(bytes: Buffer): Promise<void> {
     if (!this.directory) return;
-    const draft = join(this.directory, `.${randomUUID()}`);
+    const temporary = join(this.directory, `.${randomUUID()}`);
     try {
       await mkdir(this.directory, { recursive: true });
-      await writeFile(draft, bytes, { flag: 'wx' });
-      await rename(draft, join(this.directory, digestOf(bytes).replace(':', '-')));
+      await writeFile(temporary, bytes, { flag: 'wx' });
+      await rename(temporary, join(this.directory, digestOf(bytes).replace(':', '-')));
     } catch (error) {
       this.note = `The cache folder ${this.directory} could not be written (${(error as NodeJS.ErrnoException).code}).`;
-      await rm(draft, { force: true }).catch(() => {});
+      await rm(temporary, { force: true }).catch(() => {});
     }
   }
 }

@@ -4,7 +4,7 @@ import { LIMITS } from '../../common/limits.ts';
 import { lazy } from '../../common/memo.ts';
 import { isUnverified, type UnverifiedReason } from '../../common/unverified.ts';
 import { maxSatisfying } from '../../golang/semver.ts';
-import { type Http, type HttpRequest, type HttpResponse, isRefusal, webUrlOf, whyNotServed } from './http.ts';
+import { type Http, type HttpRequest, type HttpResponse, isAccessDenied, tryParseUrl, whyNotServed } from './http.ts';
 import { type IndexFile, readIndex } from './index-file.ts';
 import type { Logins } from './logins.ts';
 import { type Located, type NotPulled, notVerified } from './pull.ts';
@@ -43,13 +43,13 @@ export class HelmRepository {
     const entries = file.entriesOf(name);
     if (!entries) return notVerified(this.#unreadable('cannot be read'));
 
-    // Helm takes the same text first, and else reads even a plain version as a range.
+    // Helm prefers an exact match of the text. Failing that, it reads even a plain version as a range.
     const versions = entries.map((entry) => entry.version);
     const version = versions.includes(wanted) ? wanted : maxSatisfying(versions, wanted);
     const entry = entries.find((one) => one.version === version);
     if (!entry) return { status: 'no-version', versions, isPrivate };
     if (entry.url?.startsWith('oci://')) return { status: 'in-registry', url: entry.url, version: entry.version };
-    const url = entry.url === undefined ? undefined : webUrlOf(entry.url, this.#url);
+    const url = entry.url === undefined ? undefined : tryParseUrl(entry.url, this.#url);
     if (!url) return notVerified(this.#unreadable(`has no URL for ${name}`));
     const download: Located['download'] = async () => {
       const answer = await this.#get({ url, megabytes: LIMITS.chartMegabytes }, isPrivate);
@@ -68,12 +68,12 @@ export class HelmRepository {
     const { response, isPrivate } = answer;
     const isAlwaysPublic = /^[^.]+\.github\.io$/.test(url.host) && response.url.host === url.host;
     if (response.status === 404 && isAlwaysPublic) return { status: 'no-repository' };
-    if (response.status !== 200) return notVerified(whyNotServed(response, `${url.pathname}`));
+    if (response.status !== 200) return notVerified(whyNotServed(response, url.pathname));
     const file = readIndex(response.body);
     return file ? { file, isPrivate } : notVerified(this.#unreadable('is not an index of charts'));
   }
 
-  /** The login is used only once a stranger has been turned away, and only on the repository's own origin. */
+  /** The login is used only after an anonymous request is refused, and only on the repository's own origin. */
   async #get(
     request: HttpRequest,
     needsLogin: boolean,
@@ -82,7 +82,7 @@ export class HelmRepository {
       request.url.origin === this.#url.origin ? this.logins.ofRepository(this.#url) : undefined;
     const response = await this.http.get({ ...request, authorization: needsLogin ? login() : undefined });
     if (isUnverified(response)) return response;
-    const isTurnedAway = isRefusal(response) || response.status === 404;
+    const isTurnedAway = isAccessDenied(response) || response.status === 404;
     return !needsLogin && isTurnedAway && login() ? this.#get(request, true) : { response, isPrivate: needsLogin };
   }
 

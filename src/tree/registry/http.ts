@@ -41,22 +41,25 @@ export interface HttpSettings {
 const REDIRECTS = [301, 302, 303, 307, 308];
 const MOST_REDIRECTS = 5;
 const REQUESTS_PER_HOST = 4;
-const PASSING_STATUSES = [500, 502, 503, 504];
-const PASSING_ERRORS = ['ECONNRESET', 'EPIPE', 'UND_ERR_SOCKET'];
+const TRANSIENT_STATUSES = [500, 502, 503, 504];
+const TRANSIENT_ERRORS = ['ECONNRESET', 'EPIPE', 'UND_ERR_SOCKET'];
 
 const unreachable = (message: string): UnverifiedReason => ({ reason: 'unreachable', message });
 
 class TooLargeError extends Error {}
 
-export const webUrlOf = (text: string, base?: URL): URL | undefined =>
+export const tryParseUrl = (text: string, base?: URL): URL | undefined =>
   URL.canParse(text, base?.href) ? new URL(text, base) : undefined;
 
-export const isRefusal = ({ status }: HttpResponse): boolean => status === 401 || status === 403;
+export const isAccessDenied = ({ status }: HttpResponse): boolean => status === 401 || status === 403;
 
-/** For any answer but 200. A stranger may get 404 for what is private. */
+/** For any answer but 200. An anonymous request may get 404 for what is private. */
 export function whyNotServed(response: HttpResponse, what: string): UnverifiedReason {
   const message = `${response.url.host} answered ${response.status} for ${what}`;
-  return { reason: isRefusal(response) || response.status === 404 ? 'private-repository' : 'unreachable', message };
+  return {
+    reason: isAccessDenied(response) || response.status === 404 ? 'private-repository' : 'unreachable',
+    message,
+  };
 }
 
 export class Http {
@@ -80,7 +83,7 @@ export class Http {
         return redirects === 0 ? refusal : notAllowed(`${request.url.host} redirects, and ${refusal.message}`);
       const response = await this.#hop({ ...request, url, authorization });
       if (isUnverified(response) || !REDIRECTS.includes(response.status)) return response;
-      const next = webUrlOf(response.header('location'), url);
+      const next = tryParseUrl(response.header('location'), url);
       if (!next) return response;
       if (next.origin !== url.origin) authorization = undefined;
       url = next;
@@ -99,7 +102,7 @@ export class Http {
       if (opened.status === 'fulfilled') await opened.value.destroy();
   }
 
-  /** A failure that may pass is tried once more. */
+  /** A transient failure is tried once more. */
   #hop(request: HttpRequest): Promise<HttpResponse | UnverifiedReason> {
     const { host } = request.url;
     const inTurn = cached(this.#turns, host, () => limiter(REQUESTS_PER_HOST));
@@ -111,10 +114,10 @@ export class Http {
           const response = await this.#send(request);
           if (response.status === 429)
             return cached(this.#givenUp, host, () => unreachable(`${host} answered 429, a rate limit`));
-          if (isLast || !PASSING_STATUSES.includes(response.status)) return response;
+          if (isLast || !TRANSIENT_STATUSES.includes(response.status)) return response;
         } catch (error) {
           const { code = '' } = error as NodeJS.ErrnoException;
-          if (isLast || !PASSING_ERRORS.includes(code)) return this.#whyFailed(error as Error, request);
+          if (isLast || !TRANSIENT_ERRORS.includes(code)) return this.#whyFailed(error as Error, request);
         }
         await sleep(LIMITS.gitRetrySeconds * 1000);
       }
@@ -161,7 +164,7 @@ export class Http {
   #whyFailed(error: Error, { url: { host }, megabytes }: HttpRequest): UnverifiedReason {
     const { code = error.name } = error as NodeJS.ErrnoException;
     if (error instanceof PrivateAddressError) return notAllowed(error.message);
-    if (this.#bytesLeft < 0) return TOO_MUCH;
+    if (this.#bytesLeft < 0) return OVER_DOWNLOAD_LIMIT;
     if (error instanceof TooLargeError || code === 'ERR_BUFFER_TOO_LARGE')
       return { reason: 'limit', message: `what ${host} sends is over the limit of ${megabytes} MB` };
     if (code === 'ERR_INVALID_URL') return unreachable('HTTPS_PROXY or HTTP_PROXY is not a URL');
@@ -171,7 +174,7 @@ export class Http {
   }
 }
 
-export const TOO_MUCH: UnverifiedReason = {
+export const OVER_DOWNLOAD_LIMIT: UnverifiedReason = {
   reason: 'limit',
   message: `the downloads of this run are over the limit of ${LIMITS.downloadMegabytes} MB`,
 };

@@ -62,12 +62,13 @@ export function readIndex(bytes: Buffer): IndexFile | undefined {
   });
   // One character for each byte, so that offsets in the text are offsets in the bytes.
   const parts = partsOf(bytes.toString('latin1'));
-  const names = parts ? [...parts.keys()] : whole() && Object.keys(whole() ?? {});
+  if (!parts && !whole()) return undefined;
+  const names = parts ? [...parts.keys()] : Object.keys(whole() ?? {});
   const read = new Map<string, IndexEntry[] | undefined>();
   const entriesOf = (name: string): IndexEntry[] | undefined => {
     const part = parts?.get(name);
     // A part may use an anchor of another one.
     return (part && entriesIn(parse(bytes.toString('utf8', ...part)))) ?? entriesIn(whole()?.[name]);
   };
-  return names && { names, entriesOf: (name) => cached(read, name, () => entriesOf(name)) };
+  return { names, entriesOf: (name) => cached(read, name, () => entriesOf(name)) };
 }

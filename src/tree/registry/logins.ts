@@ -8,7 +8,7 @@ import { isPresent } from '../../common/collections.ts';
 import { LIMITS } from '../../common/limits.ts';
 import { cached, lazy } from '../../common/memo.ts';
 import { absolutePath, findProgram } from '../../common/program.ts';
-import { webUrlOf } from './http.ts';
+import { tryParseUrl } from './http.ts';
 
 interface Login {
   readonly username?: string;
@@ -70,7 +70,7 @@ export class Logins {
   /** For exactly the URL that was added. */
   ofRepository(url: URL): string | undefined {
     const plain = (one: URL | undefined): string | undefined => one?.href.replace(/\/+$/, '');
-    const added = this.#repositories().filter((one) => plain(webUrlOf(one?.url ?? '')) === plain(url));
+    const added = this.#repositories().filter((one) => plain(tryParseUrl(one?.url ?? '')) === plain(url));
     return added.map(basic).find(isPresent);
   }
 
@@ -90,7 +90,7 @@ export class Logins {
     const [helperKey, helper] = Object.entries(credHelpers ?? {}).find(([one]) => isForHost(one)) ?? [];
     if (helperKey && helper) return this.#askHelper(helper, helperKey);
     if (entry?.auth) return `Basic ${entry.auth}`;
-    // A login that went into a store leaves an empty entry, so the store is never asked about a stranger's host.
+    // A login that went into a store leaves an empty entry, so the store is never asked about a host with no login.
     return basic(entry ?? {}) ?? (key && credsStore ? this.#askHelper(credsStore, key) : undefined);
   }
 

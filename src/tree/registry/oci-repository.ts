@@ -5,7 +5,7 @@ import { lazy } from '../../common/memo.ts';
 import { isUnverified, type UnverifiedReason } from '../../common/unverified.ts';
 import { isConstraint, isVersion, maxSatisfying } from '../../golang/semver.ts';
 import { digestOf, isDigest } from './cache.ts';
-import { type HttpResponse, webUrlOf, whyNotServed } from './http.ts';
+import { type HttpResponse, tryParseUrl, whyNotServed } from './http.ts';
 import { type OciAnswer, type OciSession, parseJson } from './oci-session.ts';
 import { type ChartRequest, type Located, type NotPulled, notVerified } from './pull.ts';
 
@@ -50,9 +50,8 @@ export class OciRepository {
     // A tag cannot hold a `+`, so Helm stores it as `_`.
     const reference = isArtifact ? wanted : wanted.replaceAll('+', '_');
     const isExact = isVersion(wanted);
-    const isAskedFor = isArtifact || isExact;
-    const direct =
-      isAskedFor && (isTag(reference) || isDigest(reference)) ? await this.#at(reference, request) : undefined;
+    const isAskedDirectly = (isArtifact || isExact) && (isTag(reference) || isDigest(reference));
+    const direct = isAskedDirectly ? await this.#at(reference, request) : undefined;
     if (direct) return direct;
 
     const listed = await this.#tags();
@@ -77,17 +76,16 @@ export class OciRepository {
     if (isDigest(reference) && digestOf(response.body) !== reference)
       return notVerified(this.#unexpected('sends a manifest that does not fit its digest'));
 
+    const isArtifact = kind === 'artifact';
     const { layers } = parseJson(response.body);
     const all: Layer[] = Array.isArray(layers) ? layers.filter(Boolean) : [];
     const ofChart = all.filter(({ mediaType = '' }) => CHART_LAYERS.includes(mediaType));
-    const ofFiles = kind === 'artifact' ? all.filter(({ mediaType = '' }) => /tar(\+gzip)?$/.test(mediaType)) : [];
+    const ofFiles = isArtifact ? all.filter(({ mediaType = '' }) => /tar(\+gzip)?$/.test(mediaType)) : [];
     const [layer, ...others] = ofChart.length > 0 ? ofChart : ofFiles;
     const digest = String(layer?.digest);
     if (!isDigest(digest) || others.length > 0)
-      return notVerified(
-        this.#unexpected(`holds no single ${kind === 'artifact' ? 'archive' : 'chart'} at ${reference}`),
-      );
-    const version = kind === 'artifact' ? reference : reference.replaceAll('_', '+');
+      return notVerified(this.#unexpected(`holds no single ${isArtifact ? 'archive' : 'chart'} at ${reference}`));
+    const version = isArtifact ? reference : reference.replaceAll('_', '+');
     const isChart = ofChart.length > 0;
     return { status: 'located', version, digest, isChart, isPrivate, download: () => this.#blob(digest) };
   }
@@ -98,10 +96,8 @@ export class OciRepository {
     if (isUnverified(answer)) return answer;
     const { response, isPrivate } = answer;
     if (response.status !== 200) return this.#whyNotServed(response);
-    const isSound = digestOf(response.body) === digest;
-    return isSound
-      ? { bytes: response.body, isPrivate }
-      : this.#unexpected('sends an archive that does not fit its digest');
+    if (digestOf(response.body) !== digest) return this.#unexpected('sends an archive that does not fit its digest');
+    return { bytes: response.body, isPrivate };
   }
 
   /** All of them or none, since a part of the list proves nothing missing. */
@@ -120,7 +116,7 @@ export class OciRepository {
       pages.push((tags ?? []).map(String));
       const link = /<([^>]+)>\s*;\s*rel="?next/.exec(response.header('link'))?.[1];
       if (link === undefined) return { tags: pages.flat().filter(isTag), isPrivate };
-      const next = webUrlOf(link, response.url);
+      const next = tryParseUrl(link, response.url);
       if (!next) return notVerified(this.#unexpected('sends a broken link to more tags'));
       url = next;
     }

@@ -2,7 +2,7 @@
 
 import { cached } from '../../common/memo.ts';
 import { isUnverified, type UnverifiedReason } from '../../common/unverified.ts';
-import { type Http, type HttpRequest, type HttpResponse, isRefusal, webUrlOf } from './http.ts';
+import { type Http, type HttpRequest, type HttpResponse, isAccessDenied, tryParseUrl } from './http.ts';
 import { DOCKER_HUB, type Logins } from './logins.ts';
 
 export interface OciAnswer {
@@ -41,11 +41,11 @@ export class OciSession {
     private readonly logins: Logins,
   ) {}
 
-  /** Asks as a stranger first, so that it is known what anyone may read. */
+  /** Asks anonymously first, to learn whether the answer is public. */
   async get(request: HttpRequest): Promise<OciAnswer | UnverifiedReason> {
     const response = await this.#getAs('', request);
     if (isUnverified(response)) return response;
-    const login = isRefusal(response) ? await this.logins.ofRegistry(this.registry.host) : undefined;
+    const login = isAccessDenied(response) ? await this.logins.ofRegistry(this.registry.host) : undefined;
     if (!login) return { response, isPrivate: false };
     const again = await this.#getAs(login, request);
     return isUnverified(again) ? again : { response: again, isPrivate: true };
@@ -66,7 +66,7 @@ export class OciSession {
 
   async #grant(login: string, challenge: string): Promise<string | HttpResponse | UnverifiedReason> {
     const parameter = (key: string): string => new RegExp(`\\b${key}="([^"]*)"`, 'i').exec(challenge)?.[1] ?? '';
-    const realm = /^bearer /i.test(challenge) ? webUrlOf(parameter('realm')) : undefined;
+    const realm = /^bearer /i.test(challenge) ? tryParseUrl(parameter('realm')) : undefined;
     if (!realm) return login;
     if (login && !isOwnRealm(realm, this.registry)) {
       const message = `${this.registry.host} asks for its login to be sent to ${realm.host}, which is another host`;

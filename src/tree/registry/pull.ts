@@ -2,7 +2,7 @@
 
 import type { TreeFile } from '../../common/file.ts';
 import { maskCredentials } from '../../common/mask.ts';
-import type { UnverifiedReason } from '../../common/unverified.ts';
+import type { Reason, UnverifiedReason } from '../../common/unverified.ts';
 import type { Tree } from '../tree.ts';
 
 export interface ChartRequest {
@@ -22,6 +22,11 @@ export interface ChartRequest {
   readonly resolvedBy: 'argocd' | 'helm';
 }
 
+export interface NotVerified {
+  readonly status: 'unverified';
+  readonly why: UnverifiedReason;
+}
+
 export type NotPulled =
   /** A site that is always public has no index there. */
   | { readonly status: 'no-repository' }
@@ -30,14 +35,12 @@ export type NotPulled =
   | { readonly status: 'no-version'; readonly versions: readonly string[]; readonly isPrivate: boolean }
   /** Helm takes it for neither a version nor a range, whatever the repository holds. */
   | { readonly status: 'bad-version' }
-  | { readonly status: 'unverified'; readonly why: UnverifiedReason };
+  | NotVerified;
 
 export type Pulled = { readonly status: 'found'; readonly tree: Tree; readonly version: string } | NotPulled;
 
 export type Downloaded =
-  | { readonly status: 'found'; readonly file: TreeFile }
-  | { readonly status: 'missing' }
-  | { readonly status: 'unverified'; readonly why: UnverifiedReason };
+  { readonly status: 'found'; readonly file: TreeFile } | { readonly status: 'missing' } | NotVerified;
 
 /** An archive that a repository offers. */
 export interface Located {
@@ -51,16 +54,13 @@ export interface Located {
   download(): Promise<{ readonly bytes: Buffer; readonly isPrivate: boolean } | UnverifiedReason>;
 }
 
-export const notVerified = (why: UnverifiedReason): { status: 'unverified'; why: UnverifiedReason } => ({
-  status: 'unverified',
-  why,
-});
+export const notVerified = (why: UnverifiedReason): NotVerified => ({ status: 'unverified', why });
 
 export const describeRequest = ({ repository, name }: ChartRequest): string => `${repository} ${name}`.trim();
 
-/** For what is never asked for. */
-export const notLookedUp = (what: string, cause: string): ReturnType<typeof notVerified> =>
-  notVerified({ reason: 'chart-registry', message: `${maskCredentials(what)} is not downloaded, since ${cause}` });
+/** For a chart or a file that is not requested at all. */
+export const notLookedUp = (what: string, cause: string, reason: Reason = 'chart-registry'): NotVerified =>
+  notVerified({ reason, message: `${maskCredentials(what)} is not downloaded, since ${cause}` });
 
 /** Where charts come from. */
 export interface ChartSource {

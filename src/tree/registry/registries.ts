@@ -13,7 +13,7 @@ import type { Tree } from '../tree.ts';
 import { treeOf, unpack } from './archive.ts';
 import { ArchiveCache, digestOf } from './cache.ts';
 import { HelmRepository } from './helm-repository.ts';
-import { Http, isRefusal, TOO_MUCH, webUrlOf, whyNotServed } from './http.ts';
+import { Http, isAccessDenied, OVER_DOWNLOAD_LIMIT, tryParseUrl, whyNotServed } from './http.ts';
 import { Logins, registryHostOf } from './logins.ts';
 import { OciRepository } from './oci-repository.ts';
 import { OciSession } from './oci-session.ts';
@@ -23,6 +23,8 @@ import {
   describeRequest,
   type Located,
   type NotPulled,
+  type NotVerified,
+  notLookedUp,
   notVerified,
   type Pulled,
 } from './pull.ts';
@@ -37,7 +39,7 @@ const OCI_NAME = /^[a-z0-9]+([._-]+[a-z0-9]+)*(\/[a-z0-9]+([._-]+[a-z0-9]+)*)*$/
 /** The registry, and the name in it. */
 function splitReference({ repository, name }: ChartRequest): { registry: URL | undefined; path: string } {
   const [host = '', ...parts] = `${repository}/${name}`.split('/').filter(Boolean);
-  const registry = /[?#\\]/.test(host) ? undefined : webUrlOf(`https://${registryHostOf(host.toLowerCase())}`);
+  const registry = /[?#\\]/.test(host) ? undefined : tryParseUrl(`https://${registryHostOf(host.toLowerCase())}`);
   return { registry, path: parts.join('/') };
 }
 
@@ -64,15 +66,15 @@ export class Registries {
   /** What is known without asking: that the request cannot work, or may not be made. */
   chartRefusal(request: ChartRequest): NotPulled | undefined {
     if (request.kind !== 'artifact' && !isConstraint(request.version)) return { status: 'bad-version' };
-    const url = request.kind === 'index' ? webUrlOf(request.repository) : splitReference(request).registry;
-    const written = request.kind === 'index' ? url : webUrlOf(`https://${request.repository}`);
+    const url = request.kind === 'index' ? tryParseUrl(request.repository) : splitReference(request).registry;
+    const written = request.kind === 'index' ? url : tryParseUrl(`https://${request.repository}`);
     const isListed = [url, written].some((one) => one && this.hosts.allowsCharts(one));
     const unlisted = isListed ? undefined : 'its host is not among the chart hosts';
     return this.#refusal('chart-registry', describeRequest(request), url, unlisted);
   }
 
   fileRefusal(text: string): Downloaded | undefined {
-    const url = webUrlOf(text);
+    const url = tryParseUrl(text);
     const unlisted = url && this.hosts.allowsFile(url) ? undefined : `${url?.host} is not an allowed host`;
     return this.#refusal('remote-file', text, url, unlisted);
   }
@@ -102,7 +104,7 @@ export class Registries {
       if (response.status !== 200) {
         const why = whyNotServed(response, url.pathname);
         // No login would be sent, so a refusal is not one that the user can lift.
-        return notVerified(isRefusal(response) ? { ...why, reason: 'remote-file' } : why);
+        return notVerified(isAccessDenied(response) ? { ...why, reason: 'remote-file' } : why);
       }
       const { body: bytes } = response;
       const origin = originOf(bytes, { name: url.origin + url.pathname, version: '', isPrivate: false });
@@ -123,15 +125,15 @@ export class Registries {
     what: string,
     url: URL | undefined,
     whyUnlisted: string | undefined,
-  ): ReturnType<typeof notVerified> | undefined {
-    const isWebUrl = /^https?:$/.test(url?.protocol ?? '');
-    const cause = this.options.offline ? 'the run is offline' : isWebUrl ? whyUnlisted : 'it is no https URL';
-    if (cause) return notVerified({ reason, message: `${maskCredentials(what)} is not downloaded, since ${cause}` });
-    const refusal = url && this.hosts.refusalOf(url);
+  ): NotVerified | undefined {
+    if (this.options.offline) return notLookedUp(what, 'the run is offline', reason);
+    if (!url || !/^https?:$/.test(url.protocol)) return notLookedUp(what, 'it is no https URL', reason);
+    if (whyUnlisted) return notLookedUp(what, whyUnlisted, reason);
+    const refusal = this.hosts.refusalOf(url);
     return refusal && notVerified(refusal);
   }
 
-  #overLimit(): ReturnType<typeof notVerified> | undefined {
+  #overLimit(): NotVerified | undefined {
     return this.#pulls.size + this.#files.size >= LIMITS.downloads ? notVerified(TOO_MANY) : undefined;
   }
 
@@ -171,17 +173,17 @@ export class Registries {
 
   async #open(located: Located, name: string): Promise<Tree | UnverifiedReason> {
     const { version, digest, isChart } = located;
-    const kept = await this.#cache.read(digest);
-    if (!kept) this.options.onProgress?.(`Downloading ${name} ${version}`);
-    const archive = kept ? { bytes: kept, isPrivate: false } : await located.download();
+    const fromCache = await this.#cache.read(digest);
+    if (!fromCache) this.options.onProgress?.(`Downloading ${name} ${version}`);
+    const archive = fromCache ? { bytes: fromCache, isPrivate: false } : await located.download();
     if (isUnverified(archive)) return archive;
     const { bytes } = archive;
     const entries = unpack(bytes);
     if (isUnverified(entries)) return entries;
-    if (!this.#http.reserve(entries.reduce((sum, entry) => sum + entry.bytes.length, 0))) return TOO_MUCH;
+    if (!this.#http.reserve(entries.reduce((sum, entry) => sum + entry.bytes.length, 0))) return OVER_DOWNLOAD_LIMIT;
     const isPrivate = located.isPrivate || archive.isPrivate;
     // A CI cache can be read by a stranger's pull request.
-    if (!kept && !isPrivate && digestOf(bytes) === digest) await this.#cache.write(bytes);
+    if (!fromCache && !isPrivate && digestOf(bytes) === digest) await this.#cache.write(bytes);
     return treeOf(entries, originOf(bytes, { name, version, isPrivate }), isChart);
   }
 }

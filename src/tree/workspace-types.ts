@@ -23,7 +23,7 @@ export type Resolution =
 
 /** The other side of a change. */
 export interface Base {
-  /** Its place is of kind `checkout`, and a file that the change leaves alone is the checkout's own object. */
+  /** Its origin is of kind `checkout`, and a file that the change leaves alone is the checkout's own object. */
   readonly tree: Tree;
   readonly commit: string;
   /** Whether the base branch has commits that the head lacks. */

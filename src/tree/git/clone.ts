@@ -19,7 +19,7 @@ export function readShallow(file: string): string[] {
   return existsSync(file) ? readFileSync(file, 'utf8').split('\n').filter(Boolean) : [];
 }
 
-/** What a local clone knows of one of its remotes. With no such remote, it is its own authority. */
+/** What a local clone knows of one of its remotes. With no such remote, its own branches are all there are. */
 export class Clone {
   readonly location: Location;
   readonly refs = lazy(() => this.#readRefs());
@@ -69,9 +69,12 @@ export class Clone {
       USUAL_DEFAULTS.find((name) => commits.has(`refs/heads/${name}`)) ??
       (standsAlone ? current : undefined);
     const fetchesAll = setting('fetch').some((refspec) => /^\+?refs\/(?:heads\/)?\*:/.test(refspec));
-    const hasAll = standsAlone || (fetchesAll && (isBare || tracked.size > 0)) || (isBare && !setting('fetch').length);
+    const hasFetchedAll = fetchesAll && (isBare || tracked.size > 0);
+    // `git clone --bare` copies every branch, and writes no refspec.
+    const isBareCopy = isBare && setting('fetch').length === 0;
+    const hasAllBranches = standsAlone || hasFetchedAll || isBareCopy;
     const complete =
-      result.ok && commits.size > 0 && hasAll && !this.isShallow && !setting('tagopt').includes('--no-tags');
+      result.ok && commits.size > 0 && hasAllBranches && !this.isShallow && !setting('tagopt').includes('--no-tags');
     return { commits, head, guess, complete };
   }
 }

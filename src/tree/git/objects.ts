@@ -1,4 +1,5 @@
 import { batched } from '../../common/async.ts';
+import { unique } from '../../common/collections.ts';
 import { cached, lazy } from '../../common/memo.ts';
 import type { UnverifiedReason } from '../../common/unverified.ts';
 import type { Location } from '../checkout/root.ts';
@@ -15,7 +16,7 @@ export interface Commit {
 }
 
 /** The blobs that are likely to be read next, should a fetch be needed anyway. */
-type Companions = () => readonly string[];
+type Prefetch = () => readonly string[];
 
 interface GitObject {
   readonly id: string;
@@ -51,7 +52,7 @@ export class Objects {
   readonly #remote: Remote | undefined;
   readonly #reader = lazy(() => this.#borrow());
   readonly #blobs = new Map<string, Promise<Buffer | UnverifiedReason>>();
-  readonly #offered = new Set<Companions>();
+  readonly #offered = new Set<Prefetch>();
 
   constructor(git: Git, clones: readonly Location[], remote?: Remote) {
     this.#git = git;
@@ -65,7 +66,7 @@ export class Objects {
 
   /** An object that is at hand. Names must be ours or checked: an id, perhaps with a `^{TYPE}`. */
   readonly object = batched(async (asked: string[]) => {
-    const names = [...new Set(asked)];
+    const names = unique(asked);
     const { stdout } = await this.run(['cat-file', '--batch', '--buffer'], `${names.join('\n')}\n`);
     const objects = parseBatch(names, stdout);
     return (name) => objects.get(name);
@@ -86,15 +87,15 @@ export class Objects {
   }
 
   /** Fetched if need be, together with every other blob that is asked for meanwhile. */
-  blob(id: string, ...companions: Companions[]): Promise<Buffer | UnverifiedReason> {
-    return cached(this.#blobs, id, () => this.#readTogether({ id, companions }));
+  blob(id: string, ...prefetches: Prefetch[]): Promise<Buffer | UnverifiedReason> {
+    return cached(this.#blobs, id, () => this.#readTogether({ id, prefetches }));
   }
 
-  /** A repository for walking history, and the commits at which what is at hand of it ends. */
+  /** A repository for walking history, and the commits whose parents it lacks. */
   async graph(): Promise<{ call: GitCall; ends: ReadonlySet<string> }> {
     const listed = [...this.#clones.flatMap(({ shallow }) => readShallow(shallow)), ...(this.#remote?.shallow ?? [])];
     const ends = new Set(listed);
-    // What one source cut off, another may have.
+    // A commit that is shallow in one clone or fetch may have its parents in another.
     await Promise.all(
       [...ends].map(async (id) => {
         const parents = await Promise.all(
@@ -124,18 +125,18 @@ export class Objects {
   }
 
   /** Returns why a blob may still be missing afterwards. */
-  async #fetchBlobs(ids: readonly string[], companions: readonly Companions[]): Promise<UnverifiedReason> {
+  async #fetchBlobs(ids: readonly string[], prefetches: readonly Prefetch[]): Promise<UnverifiedReason> {
     const remote = this.#remote;
     if (!remote || remote.refusal) return remote?.refusal ?? NOT_HERE;
-    const fresh = [...new Set(companions)].filter((list) => !this.#offered.has(list));
+    const fresh = unique(prefetches).filter((list) => !this.#offered.has(list));
     for (const list of fresh) this.#offered.add(list);
-    const extra = [...new Set(fresh.flatMap((list) => list()))];
+    const extra = unique(fresh.flatMap((list) => list()));
     const atHand = await this.#sizes(extra);
-    const fetched = await remote.fetchBlobs([...new Set([...ids, ...extra.filter((id) => !atHand.has(id))])]);
+    const fetched = await remote.fetchBlobs(unique([...ids, ...extra.filter((id) => !atHand.has(id))]));
     return typeof fetched === 'string' ? NOT_HERE : fetched;
   }
 
-  readonly #readTogether = batched(async (wanted: { id: string; companions: Companions[] }[]) => {
+  readonly #readTogether = batched(async (wanted: { id: string; prefetches: Prefetch[] }[]) => {
     const ids = wanted.map(({ id }) => id);
     let sizes = await this.#sizes(ids);
     let why = NOT_HERE;
@@ -143,7 +144,7 @@ export class Objects {
     if (lacking.length > 0) {
       why = await this.#fetchBlobs(
         lacking.map(({ id }) => id),
-        lacking.flatMap(({ companions }) => companions),
+        lacking.flatMap(({ prefetches }) => prefetches),
       );
       if (this.#remote && !this.#remote.refusal) sizes = await this.#sizes(ids);
     }

@@ -1,3 +1,4 @@
+import { unique } from '../../common/collections.ts';
 import { isConstraint, isVersion, maxSatisfying } from '../../golang/semver.ts';
 import type { RevisionRules } from '../workspace-types.ts';
 
@@ -32,7 +33,7 @@ function namesUnder({ commits }: Refs, prefix: string): string[] {
 }
 
 export function shortNames(refs: Refs): string[] {
-  return [...new Set([...namesUnder(refs, 'refs/heads/'), ...namesUnder(refs, 'refs/tags/')])];
+  return unique([...namesUnder(refs, 'refs/heads/'), ...namesUnder(refs, 'refs/tags/')]);
 }
 
 /** The refs that a name may mean, in order of precedence. */

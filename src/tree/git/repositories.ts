@@ -1,3 +1,4 @@
+import { unique } from '../../common/collections.ts';
 import { maskCredentials } from '../../common/mask.ts';
 import { cached } from '../../common/memo.ts';
 import type { LintOptions } from '../../common/options.ts';
@@ -23,11 +24,11 @@ interface RepositoriesContext {
   readonly location?: Location;
   /** Clones by repository key. */
   readonly mapped: ReadonlyMap<string, Clone>;
-  /** More names for this repository, which lead nowhere. */
+  /** More URLs that name this repository. They are never contacted. */
   readonly extraUrls: readonly string[];
 }
 
-/** A way to this repository that git or the workflow vouches for. */
+/** This repository as one of the checkout's git remotes, or the workflow, names it. */
 interface Route {
   /** The git remote whose tracking branches belong to it. */
   readonly name: string;
@@ -85,7 +86,7 @@ export class Repositories {
     const routes = routesOf(context);
     const urls = [...routes.flatMap((route) => route.urls), ...(options.repoUrls ?? []), ...extraUrls];
     const hosts = routes.flatMap((route) => addressOf(route)?.host ?? []);
-    this.urls = [...new Set(urls.filter((url) => repoKey(url)).map(maskCredentials))];
+    this.urls = unique(urls.filter((url) => repoKey(url)).map(maskCredentials));
     this.#context = context;
     this.hosts = new HostPolicy(options, hosts);
     this.#network = new Network(git, options, config, this.hosts);
@@ -141,7 +142,7 @@ export class Repositories {
     return cached(this.#public, this.#key(address.url), () => answersAnyone(this.#network, address));
   }
 
-  /** Of the other repositories that have answered, takes those that are this one for it. Says whether there were any. */
+  /** Finds this repository under other names among the remotes that have answered. True if it found a new name. */
   async learnOtherNames(): Promise<boolean> {
     const known = this.#otherNames.length;
     for (const { url = '', remote } of this.#foreign.values()) {

@@ -1,3 +1,4 @@
+import { unique } from '../../common/collections.ts';
 import { cached } from '../../common/memo.ts';
 import { isUnverified, type UnverifiedReason } from '../../common/unverified.ts';
 import type { Location } from '../checkout/root.ts';
@@ -46,7 +47,7 @@ export class Repository {
     this.url = url;
     this.remote = remote;
     this.clone = clone;
-    this.objects = new Objects(git, [...new Set([...locations, ...(clone ? [clone.location] : [])])], remote);
+    this.objects = new Objects(git, unique([...locations, ...(clone ? [clone.location] : [])]), remote);
     this.#parts = parts;
     this.#folders = new Folders(this.objects);
   }
@@ -82,19 +83,20 @@ export class Repository {
     return fetched === 'absent' ? 'absent' : badRevision(`${this.url} would not send commit ${id}`);
   }
 
-  /** The refs of a mapped clone that lacks nothing. */
-  async #authority(): Promise<LocalRefs | undefined> {
+  /** The refs of a mapped clone that has every branch and tag, and so can prove a revision missing. */
+  async #completeRefs(): Promise<LocalRefs | undefined> {
     const refs = this.#parts.isMapped ? await this.clone?.refs() : undefined;
     return refs?.complete ? refs : undefined;
   }
 
   async #resolveCommit(id: string): Promise<Resolution> {
-    const authority = await this.#authority();
-    if (authority && !(await this.objects.commit(id)) && (await this.objects.lacks(id))) return missing(authority);
+    const localRefs = await this.#completeRefs();
+    if (localRefs && !(await this.objects.commit(id)) && (await this.objects.lacks(id))) return missing(localRefs);
     const commit = await this.commit(id);
     if (commit !== 'absent') return this.#open(commit);
     const refs = await this.remote?.refs();
-    return !refs || isUnverified(refs) ? unverified(refs ?? NO_REMOTE) : missing(refs);
+    if (!refs) return unverified(NO_REMOTE);
+    return isUnverified(refs) ? unverified(refs) : missing(refs);
   }
 
   async #resolveName(revision: string, rules: RevisionRules): Promise<Resolution> {
@@ -129,7 +131,7 @@ export class Repository {
     }
     // No clone has refs such as those of pull requests.
     const isElsewhere = /^(?:refs\/(?!heads\/|tags\/)|(?:pull|merge-requests|changes)\/)/.test(revision);
-    return !isElsewhere && (await this.#authority()) ? missing(refs) : undefined;
+    return !isElsewhere && (await this.#completeRefs()) ? missing(refs) : undefined;
   }
 
   /** Argo CD fetches every branch and tag, and then checks the abbreviation out. */
@@ -160,8 +162,9 @@ export class Repository {
       const fetched = await this.#fetch(commit.id);
       root = fetched !== 'absent' && isUnverified(fetched) ? fetched : await this.#folders.load(commit.tree);
     }
+    if (isUnverified(root)) return unverified(root);
     const { kind, trees } = this.#parts;
-    const tree = isUnverified(root) ? root : await CommitTree.open({ kind, commit: commit.id }, root, this.objects);
+    const tree = await CommitTree.open({ kind, commit: commit.id }, root, this.objects);
     return isUnverified(tree) ? unverified(tree) : { status: 'found', tree: cached(trees, commit.id, () => tree) };
   }
 }

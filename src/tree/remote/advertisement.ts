@@ -61,7 +61,7 @@ export async function listRemote(network: Network, first: RemoteRequest): Promis
   }
 }
 
-/** Whether a repository answers a stranger. Undefined when it did not say. */
+/** Whether a repository answers without credentials. Undefined when it did not say. */
 export async function answersAnyone(network: Network, address: Address): Promise<boolean | undefined> {
   const web = network.webAddress(address);
   if (!web) return undefined;

@@ -64,7 +64,7 @@ export class Credentials {
     return (isWorkflows ? [own, sibling] : [sibling, own]).find(({ value }) => value !== '');
   }
 
-  /** Whether `of` has git send a header, of which git says nothing when the server refuses it. */
+  /** Whether `loginFor` makes git send an Authorization header. Git does not say so when the server refuses one. */
   sendsHeader(address: Address, own: OwnRemote | undefined): boolean {
     if (this.token(address)) return true;
     const destination = this.#config.rewrite(address.url);
@@ -90,7 +90,7 @@ export class Credentials {
   }
 
   /** The user's own configuration, with the workflow's token or else what the checkout holds. */
-  of(address: Address, own: OwnRemote | undefined): Login {
+  loginFor(address: Address, own: OwnRemote | undefined): Login {
     const token = this.token(address);
     // A scratch repository sees none of the checkout's configuration.
     // A rewrite names the URLs that it is for, so it holds for every repository, with any password in it.
@@ -109,7 +109,7 @@ export class Credentials {
   }
 
   /** Without the user's configuration or home there is no helper, header, cookie, certificate or .netrc. */
-  none(address: Address, emptyHome: string, own: OwnRemote | undefined): Login {
+  anonymous(address: Address, emptyHome: string, own: OwnRemote | undefined): Login {
     const rewritten = parseAddress(this.#config.rewrite(address.url));
     const env = {
       HOME: emptyHome,

@@ -59,7 +59,7 @@ const CAUSES: readonly Cause[] = [
 
 const causeOf = ({ stderr }: GitResult): Cause | undefined => CAUSES.find(({ pattern }) => pattern.test(stderr));
 
-export const isSilent = ({ timedOut, stderr }: GitResult): boolean => timedOut === true || /too slow/.test(stderr);
+export const isStalled = ({ timedOut, stderr }: GitResult): boolean => timedOut === true || /too slow/.test(stderr);
 
 /** Whether the server asked for credentials, or for better ones. A 404 does not say so. */
 export const isLoginRefused = (result: GitResult): boolean =>
@@ -68,7 +68,7 @@ export const isLoginRefused = (result: GitResult): boolean =>
 
 /** Whether a failed request is worth repeating. One that stalled is not: it has already taken the whole limit. */
 export function isTransient(result: GitResult): boolean {
-  if (result.notOnPath || isSilent(result) || refusalOf(result)) return false;
+  if (result.notOnPath || isStalled(result) || whyObjectRefused(result)) return false;
   const cause = causeOf(result);
   // A connection can break off in more ways than there are patterns for.
   return cause === undefined || cause.isTransient === true;
@@ -78,7 +78,7 @@ export function isTransient(result: GitResult): boolean {
 export function explain(name: string, result: GitResult): UnverifiedReason {
   const unreachable = (text: string): UnverifiedReason => ({ reason: 'unreachable', message: `${name} ${text}` });
   if (result.notOnPath) return unreachable('could not be asked, because git is not on PATH');
-  if (isSilent(result)) return unreachable(`did not answer within the limit of ${LIMITS.gitSeconds} s`);
+  if (isStalled(result)) return unreachable(`did not answer within the limit of ${LIMITS.gitSeconds} s`);
   const cause = causeOf(result);
   if (!cause) return unreachable('did not answer as a git server');
   const status = cause.pattern.exec(result.stderr)?.[1] ?? '';
@@ -98,7 +98,7 @@ export function explainFetch(name: string, result: GitResult): UnverifiedReason 
 export const isTransientFetch = (result: GitResult): boolean => isTransient(result) || isLoginRefused(result);
 
 /** Whether the server answered, but would not send an object: it is `absent`, or it may not be asked for by id. */
-export function refusalOf({ stderr }: GitResult): 'absent' | 'withheld' | undefined {
+export function whyObjectRefused({ stderr }: GitResult): 'absent' | 'withheld' | undefined {
   if (/not our ref/.test(stderr)) return 'absent';
   return /unadvertised object|want \w+ not valid|(?:find|no such) remote ref/.test(stderr) ? 'withheld' : undefined;
 }

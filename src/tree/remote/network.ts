@@ -8,7 +8,7 @@ import type { Git, GitCall, GitResult } from '../git/git.ts';
 import { GITHUB, type HostPolicy, notAllowed } from '../hosts.ts';
 import { type Address, parseAddress, repoKey } from '../repo-url.ts';
 import { Credentials, type OwnRemote } from './credentials.ts';
-import { isSilent, isTransient } from './errors.ts';
+import { isStalled, isTransient } from './errors.ts';
 
 /** A host is given up once this many of its repositories have stalled, or each of the others would take the limit. */
 const MAX_STALLED = 3;
@@ -85,21 +85,23 @@ export class Network {
     this.#options.onProgress?.(message);
   }
 
-  /** Runs `git ARGS URL`, and again after a failure that may pass. */
+  /** Runs `git ARGS URL`, and again after a transient failure. */
   async run(args: readonly string[], request: RemoteRequest): Promise<GitResult> {
-    const mayPass = request.isTransient ?? isTransient;
+    const shouldRetry = request.isTransient ?? isTransient;
     for (let attempt = 1; ; attempt++) {
       const result = await this.#attempt(args, request);
-      if (result.ok || attempt === LIMITS.gitAttempts || !mayPass(result)) return result;
+      if (result.ok || attempt === LIMITS.gitAttempts || !shouldRetry(result)) return result;
       await sleep(LIMITS.gitRetrySeconds * RETRY_GROWTH ** (attempt - 1) * 1000);
     }
   }
 
   async #attempt(args: readonly string[], { address, call, own, anonymous, skip }: RemoteRequest): Promise<GitResult> {
     const { credentials } = this;
-    const { url, env, config } = anonymous ? credentials.none(address, call.cwd, own) : credentials.of(address, own);
+    const { url, env, config } = anonymous
+      ? credentials.anonymous(address, call.cwd, own)
+      : credentials.loginFor(address, own);
     // A transport helper that outlives git gives up by itself.
-    const patience = { GIT_HTTP_LOW_SPEED_LIMIT: '1', GIT_HTTP_LOW_SPEED_TIME: String(LIMITS.gitSeconds) };
+    const stallLimit = { GIT_HTTP_LOW_SPEED_LIMIT: '1', GIT_HTTP_LOW_SPEED_TIME: String(LIMITS.gitSeconds) };
     const stalled = cached(this.#stalled, address.host, () => new Set<string>());
     // This repository is asked regardless: without its base, every old fault would fail the change.
     const isGivenUp = (): boolean => !own && stalled.size >= MAX_STALLED;
@@ -108,12 +110,12 @@ export class Network {
       {
         ...call,
         network: true,
-        env: { ...NO_PROMPTS, ...patience, ...env, ...call.env },
+        env: { ...NO_PROMPTS, ...stallLimit, ...env, ...call.env },
         config: [...config, ...(call.config ?? [])],
       },
       () => isGivenUp() || skip?.() === true,
     );
-    if (isSilent(result)) stalled.add(address.path);
+    if (isStalled(result)) stalled.add(address.path);
     return result;
   }
 }

@@ -8,7 +8,7 @@ import type { Refs } from '../git/refs.ts';
 import type { Address } from '../repo-url.ts';
 import { type Advertisement, listRemote } from './advertisement.ts';
 import type { OwnRemote } from './credentials.ts';
-import { explainFetch, isSilent, isTransientFetch, refusalOf } from './errors.ts';
+import { explainFetch, isStalled, isTransientFetch, whyObjectRefused } from './errors.ts';
 import type { Network } from './network.ts';
 
 /** `absent`: the server says that it has no such object. `withheld`: it serves only what its refs name. */
@@ -44,7 +44,7 @@ export class Remote {
   readonly #network: Network;
   readonly #address: Address;
   readonly #own: OwnRemote | undefined;
-  #hangs = false;
+  #hasStalled = false;
   #answer: Advertisement | undefined;
 
   constructor(network: Network, address: Address, own?: OwnRemote) {
@@ -141,14 +141,15 @@ export class Remote {
         config: FETCH_CONFIG,
         input: `${wanted.join('\n')}\n`,
       },
-      skip: () => this.#hangs,
+      skip: () => this.#hasStalled,
     });
+    const isEverything = wanted === EVERY_REF;
     const shallow = readShallow(join(cwd, 'shallow'));
     for (const id of shallow) this.shallow.add(id);
     // A server that is itself shallow cannot show all history.
-    if (result.ok) return wanted === EVERY_REF && shallow.length > 0 ? 'withheld' : 'fetched';
+    if (result.ok) return isEverything && shallow.length > 0 ? 'withheld' : 'fetched';
     // All history may simply be too much for the limit, which says nothing of smaller fetches.
-    if (isSilent(result) && wanted !== EVERY_REF) this.#hangs = true;
-    return refusalOf(result) ?? explainFetch(this.#address.url, result);
+    if (isStalled(result) && !isEverything) this.#hasStalled = true;
+    return whyObjectRefused(result) ?? explainFetch(this.#address.url, result);
   }
 }

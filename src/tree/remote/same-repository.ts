@@ -1,5 +1,6 @@
 // Tells a renamed or moved repository, which its server still serves under the former name, from a fork of it.
 
+import { unique } from '../../common/collections.ts';
 import { repoKey } from '../repo-url.ts';
 import type { Advertisement } from './advertisement.ts';
 
@@ -9,7 +10,7 @@ const REVIEW_REF = /^refs\/(?:pull|pull-requests|merge-requests)\//;
 const MIN_AGREEMENT = 0.9;
 
 function mostlyAgree(a: Advertisement, b: Advertisement, counts: (ref: string) => boolean): boolean {
-  const names = [...new Set([...a.refs.commits.keys(), ...b.refs.commits.keys()])].filter(counts);
+  const names = unique([...a.refs.commits.keys(), ...b.refs.commits.keys()]).filter(counts);
   const equal = names.filter((name) => a.refs.commits.get(name) === b.refs.commits.get(name));
   return names.length > 0 && equal.length >= names.length * MIN_AGREEMENT;
 }

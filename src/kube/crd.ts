@@ -10,7 +10,7 @@ import { ANY, type FieldSchema, type ObjectSchema, type ValueSchema } from './sc
 /** A CRD is named PLURAL.GROUP, so its group is known without reading it. */
 export const groupDefinedBy = ({ name }: ObjectId): string => name.slice(name.indexOf('.') + 1);
 
-/** `cert-manager` of `acme.cert-manager.io`. Kubernetes' own domains name no project, so there the word before counts. */
+/** The project behind an API group: `cert-manager` for `acme.cert-manager.io`, `cluster` for `cluster.x-k8s.io`. */
 export const projectOf = (group: string): string | undefined =>
   group
     .replace(/\.(x-)?k8s(?=\.io$)/, '')

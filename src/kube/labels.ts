@@ -1,4 +1,4 @@
-// Label selectors, and the form of a label's key and value.
+// Label selectors, and the forms of label keys, label values and the DNS names in them.
 
 export interface Requirement {
   readonly key: string;
@@ -50,9 +50,14 @@ function readRequirement([key = '', operator, ...rest]: readonly string[]): Requ
 }
 
 function isValid(requirement: Requirement | undefined): requirement is Requirement {
-  if (!requirement?.values.every(isLabelValue)) return false;
-  return isLabelKey(requirement.key);
+  return requirement !== undefined && isLabelKey(requirement.key) && requirement.values.every(isLabelValue);
 }
+
+export const isDnsLabel = (text: string): boolean => text.length <= 63 && DNS_LABEL.test(text);
+
+/** Kubernetes limits the length of the whole, but not of each label. */
+export const isSubdomain = (text: string): boolean =>
+  text.length <= 253 && text.split('.').every((label) => DNS_LABEL.test(label));
 
 export const isLabelValue = (value: string): boolean => value === '' || NAME.test(value);
 
@@ -60,5 +65,5 @@ export function isLabelKey(key: string): boolean {
   const slash = key.indexOf('/');
   if (slash < 0) return NAME.test(key);
   const [prefix, name] = [key.slice(0, slash), key.slice(slash + 1)];
-  return NAME.test(name) && prefix.length <= 253 && prefix.split('.').every((label) => DNS_LABEL.test(label));
+  return NAME.test(name) && isSubdomain(prefix);
 }

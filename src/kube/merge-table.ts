@@ -1,5 +1,7 @@
 // What a strategic-merge patch needs of an OpenAPI v2 document: the lists that merge, and the way to them.
 
+import { cached } from '../common/memo.ts';
+
 export interface FieldRule {
   /** The type of the field, or of its items. Absent if no list below it merges. */
   readonly type?: string;
@@ -83,9 +85,10 @@ function typesWithMergedLists(types: ReadonlyMap<string, ReadonlyMap<string, Fie
   for (const [name, fields] of types) {
     for (const { type, keys } of fields.values()) {
       if (keys) needed.add(name);
-      if (!users.get(type)?.push(name)) users.set(type, [name]);
+      cached(users, type, () => []).push(name);
     }
   }
+  // A Set's iterator also visits what is added meanwhile, so this reaches the users of users.
   for (const name of needed) for (const user of users.get(name) ?? []) needed.add(user);
   return needed;
 }

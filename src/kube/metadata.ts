@@ -5,7 +5,7 @@ import type { Span } from '../common/file.ts';
 import { describeType } from '../yaml/edit.ts';
 import { get, getFields, getText, getTexts, isNull, isText, keyOf, type Node } from '../yaml/node.ts';
 import { hasPlaceholder, unfilledPlaceholder, unlessPlaceholder } from '../yaml/placeholder.ts';
-import { isLabelKey, isLabelValue } from './labels.ts';
+import { isDnsLabel, isLabelKey, isLabelValue } from './labels.ts';
 
 export const METADATA_FIELDS: readonly string[] = [
   'name',
@@ -69,12 +69,12 @@ export function* mistypedFinalizers(metadata: Node | undefined): Generator<Fault
   yield invalid(list, `finalizers must be a list, but is ${describeType(list)}`, help);
 }
 
-/** A word in capitals, such as ARGOCD_NAMESPACE, is no slip of a name, but a mark for a script to replace. */
+/** A word in capitals, such as ARGOCD_NAMESPACE, is taken for a placeholder that a script replaces. */
 export const BARE_PLACEHOLDER = /^[A-Z][A-Z\d]*(_[A-Z\d]+)+$|^NAMESPACE$/;
 
 export function* misspeltNamespace(metadata: Node | undefined): Generator<Fault> {
   const at = unlessPlaceholder(getText(metadata, 'namespace'));
-  if (!isText(at) || /^[a-z\d]([a-z\d-]{0,61}[a-z\d])?$/.test(at.value)) return;
+  if (!isText(at) || isDnsLabel(at.value)) return;
   const help = `Use up to 63 lower-case letters, digits and "-". ${REFUSAL} a lowercase RFC 1123 label must consist of`;
   const unverified = BARE_PLACEHOLDER.test(at.value) ? unfilledPlaceholder(at.value) : undefined;
   yield { ...invalid(at, `"${at.value}" is not a valid namespace`, help), unverified };

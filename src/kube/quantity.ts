@@ -17,7 +17,7 @@ const DECIMAL_EXPONENTS: Readonly<Record<string, number>> = {
 };
 
 /** Undefined if the text is no quantity. */
-export function parseQuantity(text: string): number | undefined {
+function parseQuantity(text: string): number | undefined {
   const trimmed = text.trim();
   const match = trimmed === '' ? null : QUANTITY.exec(trimmed);
   if (!match) return undefined;

@@ -1,4 +1,4 @@
-// One slip often shows twice: a field is unknown, and the one that it was meant to be is missing.
+// One typo often shows twice: a field is unknown, and the one that it was meant to be is missing.
 
 import { formatPath, type Path, type Violation } from './violation.ts';
 
@@ -7,8 +7,13 @@ const startsWith = (path: Path, prefix: Path): boolean => prefix.every((key, ind
 /** The paths at which a field would supply what is missing. */
 const wantedPaths = ({ path, wanted }: Violation): Path[] => wanted?.map((name) => [...path, name]) ?? [path];
 
-function isMeantAs({ path, meant }: Violation, wanted: Path): boolean {
-  if (meant && (startsWith(wanted, meant) || startsWith(meant, wanted))) return true;
+/** Whether the path suggested for an unknown field is the wanted one, or lies above or below it. */
+const suggests = ({ meant }: Violation, wanted: Path): boolean =>
+  meant !== undefined && (startsWith(wanted, meant) || startsWith(meant, wanted));
+
+function isMeantAs(field: Violation, wanted: Path): boolean {
+  if (suggests(field, wanted)) return true;
+  const { path } = field;
   // As in `name` for `secretName`.
   const [name, wantedName] = [path, wanted].map((one) => String(one.at(-1)).toLowerCase()) as [string, string];
   const isSibling = path.length === wanted.length && startsWith(path, wanted.slice(0, -1));
@@ -27,14 +32,13 @@ function withCause(absence: Violation, unknown: readonly Violation[]): Violation
   for (const wanted of wantedPaths(absence)) {
     const cause = unknown.find((field) => isMeantAs(field, wanted));
     if (!cause) continue;
-    const isExplained = cause.meant && (startsWith(wanted, cause.meant) || startsWith(cause.meant, wanted));
     return {
       ...absence,
       cause,
       node: cause.node,
       isInKey: true,
       message: `${cause.message}, so ${absence.message}`,
-      advice: isExplained ? cause.advice : `Did you mean "${wanted.at(-1)}"?`,
+      advice: suggests(cause, wanted) ? cause.advice : `Did you mean "${wanted.at(-1)}"?`,
       unverified: absence.unverified ?? cause.unverified,
     };
   }

@@ -32,9 +32,9 @@ function checkMapping(field: ObjectField, openApi: Node, skipped: readonly strin
   if (field.parent && isTrue(openApi, 'x-kubernetes-embedded-resource')) statesType(field);
   for (const { value: name } of getTexts(openApi, 'required')) {
     const property = get(properties, name);
-    const isNullable = isTrue(property, 'nullable') && field.entries.some(({ key }) => key === name);
-    if (!field.at(name).node && !get(property, 'default') && !isNullable && !skipped.includes(name))
-      missing(field.at(name));
+    const isStatedNull = isTrue(property, 'nullable') && field.entries.some(({ key }) => key === name);
+    const isSupplied = field.at(name).node || get(property, 'default') || isStatedNull;
+    if (!isSupplied && !skipped.includes(name)) missing(field.at(name));
   }
   for (const entry of field.entries) {
     const name = String(entry.key);

@@ -1,8 +1,9 @@
 // What extends the API: admission webhooks and CRDs. A CRD's own schema is not checked below its root.
 
+import { isSubdomain } from '../labels.ts';
 import { between, distinct, each, exactlyOne, fields, inQuotes, matches, oneOf, required } from './checks.ts';
 import type { Check } from './field.ts';
-import { dnsLabel, isSubdomain, portNumber, validKind } from './formats.ts';
+import { dnsLabel, portNumber, validKind } from './formats.ts';
 import type { Family, KindRules } from './kind.ts';
 import { labelSelector } from './meta.ts';
 

@@ -1,20 +1,16 @@
 // The forms of strings and numbers that many kinds share (k8s.io/apimachinery/pkg/util/validation).
 
 import { isIP } from 'node:net';
-import { isLabelKey, isLabelValue } from '../labels.ts';
+import { isDnsLabel, isLabelKey, isLabelValue, isSubdomain } from '../labels.ts';
 import { quantityOf } from '../quantity.ts';
 import { all, between, type Format, inQuotes, matches, notNegative, oneOf } from './checks.ts';
 import type { Check } from './field.ts';
 
-const isLabelLike = (text: string): boolean => /^[a-z\d]([a-z\d-]*[a-z\d])?$/.test(text);
-
-export const isSubdomain = (text: string): boolean => text.length <= 253 && text.split('.').every(isLabelLike);
-
-export const DNS_LABEL: Format = {
+export const dnsLabel: Check = matches({
   noun: 'a valid name',
   advice: 'Use up to 63 lower-case letters, digits and "-", with a letter or digit at each end.',
-  test: (text) => text.length <= 63 && isLabelLike(text),
-};
+  test: isDnsLabel,
+});
 
 export const DNS_SUBDOMAIN: Format = {
   noun: 'a valid name',
@@ -22,11 +18,11 @@ export const DNS_SUBDOMAIN: Format = {
   test: isSubdomain,
 };
 
-export const PATH_SEGMENT: Format = {
+export const pathSegment: Check = matches({
   noun: 'a valid name',
   advice: 'It may not hold "/" or "%".',
   test: (text) => !/[/%]|^\.\.?$/.test(text),
-};
+});
 
 export const QUALIFIED_NAME: Format = {
   noun: 'a valid key',
@@ -34,11 +30,11 @@ export const QUALIFIED_NAME: Format = {
   test: isLabelKey,
 };
 
-export const LABEL_VALUE: Format = {
+export const labelValue: Check = matches({
   noun: 'a valid label value',
   advice: 'Use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end.',
   test: isLabelValue,
-};
+});
 
 export const DATA_KEY: Format = {
   noun: 'a valid key',
@@ -46,11 +42,8 @@ export const DATA_KEY: Format = {
   test: (text) => /^[\w.-]{1,253}$/.test(text) && text !== '.' && !text.startsWith('..'),
 };
 
-export const dnsLabel: Check = matches(DNS_LABEL);
 export const dnsSubdomain: Check = matches(DNS_SUBDOMAIN);
-export const pathSegment: Check = matches(PATH_SEGMENT);
 export const qualifiedName: Check = matches(QUALIFIED_NAME);
-export const labelValue: Check = matches(LABEL_VALUE);
 export const dataKey: Check = matches(DATA_KEY);
 
 export const atMostLong = (most: number): Check =>
@@ -72,6 +65,12 @@ export const noBackstep: Check = matches({
   noun: 'a valid path',
   advice: 'It may not hold "..".',
   test: (text) => !hasBackstep(text),
+});
+
+export const startsWithSlash: Check = matches({
+  noun: 'an absolute path',
+  advice: 'Start it with "/".',
+  test: (text) => text.startsWith('/'),
 });
 
 export const descendingPath: Check = matches({

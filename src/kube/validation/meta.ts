@@ -20,7 +20,7 @@ export const hasName: Check = (metadata) => {
   if (name.isEmpty && metadata.at('generateName').isEmpty) missing(name, { kind: 'value' });
 };
 
-/** The name's form depends on the kind, and whether the namespace counts on its scope. */
+/** All but the name and the namespace, whose checks depend on the kind and its scope. */
 export const objectMeta: Check = fields({
   labels,
   annotations,

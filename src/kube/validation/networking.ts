@@ -1,7 +1,7 @@
 // Ingresses and network policies (pkg/apis/networking/validation).
 
+import { isSubdomain } from '../labels.ts';
 import {
-  all,
   atLeastOne,
   atMostOne,
   depending,
@@ -19,12 +19,12 @@ import {
   dnsLabel,
   dnsSubdomain,
   isAddress,
-  isSubdomain,
   pathSegment,
   portName,
   portNumber,
   portNumberOrName,
   protocol,
+  startsWithSlash,
 } from './formats.ts';
 import type { Family } from './kind.ts';
 import { labelSelector } from './meta.ts';
@@ -41,9 +41,11 @@ const notAddress = matches({
   test: (text) => !isAddress(text),
 });
 
-/** A number of 0 is no number. */
-const nameOrNumber: Check = (port) =>
-  (port.at('number').number === 0 ? atLeastOne('name') : exactlyOne('name', 'number'))(port);
+/** Go cannot tell a number of 0 from an absent one. */
+const nameOrNumber: Check = (port) => {
+  const check = port.at('number').number === 0 ? atLeastOne('name') : exactlyOne('name', 'number');
+  check(port);
+};
 
 const backend = fields(
   {
@@ -56,26 +58,20 @@ const backend = fields(
   exactlyOne('service', 'resource'),
 );
 
-const absolute = matches({
-  noun: 'an absolute path',
-  advice: 'Start it with "/".',
-  test: (text) => text.startsWith('/'),
-});
-
 const clean = matches({
   noun: 'a valid path',
   advice: 'It may not hold "//", "/./", "/../" or "%2f".',
   test: (text) => !/\/\/|\/\.\.?(\/|$)|%2f/i.test(text),
 });
 
-const literalPath = fields({ path: [required, absolute, clean] });
+const literalPath = fields({ path: [required, startsWithSlash, clean] });
 
 const path = fields(
   { pathType: [required, oneOf('Exact', 'Prefix', 'ImplementationSpecific')], backend: [required, backend] },
   depending('pathType', {
     Exact: literalPath,
     Prefix: literalPath,
-    ImplementationSpecific: fields({ path: absolute }),
+    ImplementationSpecific: fields({ path: startsWithSlash }),
   }),
 );
 
@@ -96,7 +92,8 @@ const peer = fields(
     ipBlock: fields({ cidr: [required, cidr], except: each(cidr) }),
   },
   atLeastOne('podSelector', 'namespaceSelector', 'ipBlock'),
-  all([atMostOne('ipBlock', 'podSelector'), atMostOne('ipBlock', 'namespaceSelector')]),
+  atMostOne('ipBlock', 'podSelector'),
+  atMostOne('ipBlock', 'namespaceSelector'),
 );
 
 const ports = each(fields({ port: portNumberOrName, protocol }));

@@ -1,4 +1,5 @@
-// A server-side patch often restates the selector and an image, so that it looks whole. What it leaves out shows it.
+// A server-side patch often restates the selector and an image, so that it looks whole. It is recognised by
+// the fields that it leaves out.
 
 import { formatPath, type Violation } from '../schema/violation.ts';
 
@@ -13,7 +14,7 @@ const LEFT_OUT_OF_PATCHES = [
 const isSignOfPatch = ({ isInheritable, path }: Violation): boolean =>
   isInheritable === true && LEFT_OUT_OF_PATCHES.some((form) => form.test(formatPath(path)));
 
-/** One such absence puts in doubt all that a live object could supply. */
+/** If one of those fields is missing, marks every absence that a live object could supply. */
 export function withPatchSigns(violations: readonly Violation[]): readonly Violation[] {
   if (!violations.some(isSignOfPatch)) return violations;
   return violations.map((one) => (one.isInheritable ? { ...one, isInLikelyPatch: true } : one));

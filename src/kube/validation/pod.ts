@@ -41,7 +41,7 @@ export function checkMounts(spec: ObjectField, claims?: ObjectField): void {
   for (const mount of containersOf(spec).flatMap(usesOfVolumes)) {
     const name = mount.at('name');
     if (name.text === '' || known.includes(name.text)) continue;
-    // A list that is not one hides its names, as an unknown one does.
+    // If either list is unknown or mistyped, it may hold the name, so it goes into the basis.
     const hidden = [volumes, claims].filter((list) => list?.node?.kind !== 'list');
     name.report({
       kind: 'missing',

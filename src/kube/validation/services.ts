@@ -1,5 +1,6 @@
 // Services (ValidateService). Addresses, IP families and the range of node ports depend on the cluster, and are not checked.
 
+import { isSubdomain } from '../labels.ts';
 import {
   all,
   checkDistinct,
@@ -22,7 +23,6 @@ import {
   dnsLabel,
   ipAddress,
   isAddress,
-  isSubdomain,
   portNumber,
   portNumberOrName,
   protocol,

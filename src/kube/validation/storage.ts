@@ -1,10 +1,11 @@
 // Claims, persistent volumes and storage classes.
 
+import { isSubdomain } from '../labels.ts';
 import { quantityOf } from '../quantity.ts';
 import { schemaOfType } from '../schema/built-in.ts';
 import { all, each, exactlyOne, fields, matches, missing, oneOf, required } from './checks.ts';
 import type { Check } from './field.ts';
-import { DNS_SUBDOMAIN, dnsSubdomain, isSubdomain, noBackstep } from './formats.ts';
+import { DNS_SUBDOMAIN, dnsSubdomain, noBackstep, startsWithSlash } from './formats.ts';
 import type { Family } from './kind.ts';
 import { labelSelector } from './meta.ts';
 import { nodeSelector } from './placement.ts';
@@ -34,13 +35,7 @@ export const hostPath: Check = fields({
   type: oneOf('DirectoryOrCreate', 'Directory', 'FileOrCreate', 'File', 'Socket', 'CharDevice', 'BlockDevice'),
 });
 
-const exportPath = matches({
-  noun: 'an absolute path',
-  advice: 'Start it with "/".',
-  test: (text) => text.startsWith('/'),
-});
-
-export const nfs: Check = fields({ server: required, path: [required, exportPath] });
+export const nfs: Check = fields({ server: required, path: [required, startsWithSlash] });
 
 export const csiDriver: Check = all([
   required,

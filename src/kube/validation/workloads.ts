@@ -55,7 +55,7 @@ const selectsOwnPods: Check = (spec) => {
   for (const [written, requirement] of requirementsOf(selector)) {
     // A label that is null is there, and empty.
     const label = podLabels.entries.find(({ key }) => key === requirement.key) ?? podLabels.at(requirement.key);
-    // An operator that is not one gives undefined, and is reported by itself.
+    // An invalid operator gives undefined, and is reported elsewhere.
     if (!written.node || meets(requirement, label.node && label.text) !== false) continue;
     const complaint = {
       advice: "The selector must match the template's labels.",

@@ -2,7 +2,7 @@
 
 import { isPresent } from '../common/collections.ts';
 import { getRaw, newMapping, unknownIn, withText } from '../yaml/edit.ts';
-import { get, getFields, getItems, getString, isTrue, type Node } from '../yaml/node.ts';
+import { get, getFields, getItems, getString, isNull, isTrue, type Node } from '../yaml/node.ts';
 import type { ObjectId } from '../yaml/object-id.ts';
 import { quantityOf } from './quantity.ts';
 import { groupKindOf } from './scope.ts';
@@ -67,6 +67,9 @@ const DEFAULTS: ReadonlyMap<string, string> = new Map(
 /** The cluster fills these in where they are left out, so what it holds is known only where both sides state them. */
 const FILLED_IN = ['clusterIP', 'volumeName', 'imagePullPolicy'];
 
+/** Maps whose keys the user chooses, so that no default or other rule about an API field applies to them. */
+const STRING_MAPS = /^(labels|matchLabels|annotations|nodeSelector|data|binaryData|parameters|volumeAttributes)$/;
+
 export interface ImmutableEdit {
   /** Such as `spec.selector`. */
   readonly field: string;
@@ -118,6 +121,10 @@ function firstDifference(old: Node | undefined, next: Node | undefined, key: str
   const here = next ?? parent;
   if (old?.kind === 'map' || next?.kind === 'map') {
     const keys = new Set([...getFields(next).keys(), ...getFields(old).keys()]);
+    if (STRING_MAPS.test(key)) {
+      const edited = [...keys].find((one) => entryDiffers(old, next, one));
+      return edited === undefined ? undefined : (get(next, edited) ?? here);
+    }
     return firstOf([...keys], (one) => firstDifference(get(old, one), get(next, one), one, here));
   }
   if (old?.kind === 'list' || next?.kind === 'list') {
@@ -130,8 +137,18 @@ function firstDifference(old: Node | undefined, next: Node | undefined, key: str
   const isHeadless = to === 'None';
   if (FILLED_IN.includes(key) && (!from || !to) && !isHeadless) return undefined;
   const isQuantity = /^(storage|cpu|memory)$/.test(key) && quantityOf(old) !== undefined;
-  const isRandom = [old, next].some((node) => node?.kind === 'scalar' && node.secondText !== undefined);
-  return from === to || isRandom || (isQuantity && quantityOf(old) === quantityOf(next)) ? undefined : here;
+  const isSameQuantity = isQuantity && quantityOf(old) === quantityOf(next);
+  return from === to || isSameQuantity || isRandom(old) || isRandom(next) ? undefined : here;
+}
+
+const isRandom = (node: Node | undefined): boolean => node?.kind === 'scalar' && node.secondText !== undefined;
+
+/** A null may be dropped or stored as the empty string, so it equals both. */
+function entryDiffers(oldMap: Node | undefined, nextMap: Node | undefined, key: string): boolean {
+  const [old, next] = [getFields(oldMap).get(key), getFields(nextMap).get(key)];
+  if (isRandom(old) || isRandom(next)) return false;
+  if (!old || !next) return !isNull(old ?? next);
+  return getRaw(old) !== getRaw(next);
 }
 
 function firstOf<T>(items: readonly T[], find: (item: T) => Node | undefined): Node | undefined {

@@ -11,6 +11,8 @@ const nodeOf = (kind, text) =>
   });
 
 const size = (storage) => `resources: { requests: { storage: ${storage} } }`;
+const labelled = (labels) => `spec: { selector: { matchLabels: { ${labels} } } }`;
+const CLASS = 'storage.k8s.io/v1 StorageClass';
 const [SET, CLAIM, SERVICE] = ['apps/v1 StatefulSet', 'v1 PersistentVolumeClaim', 'v1 Service'];
 
 test.each([
@@ -45,6 +47,15 @@ test.each([
   ['v1 Secret', 'immutable: true, stringData: { a: b }', 'immutable: true, stringData: { a: c }', ['data']],
   ['v1 PersistentVolume', 'spec: { nfs: { path: /a } }', 'spec: { nfs: { path: /a, readOnly: false } }', []],
   ['v1 ConfigMap', 'immutable: true, data: { a: b }', 'immutable: true, data: { a: c }', ['data']],
+  // Keys that the user chooses are not API fields, whatever they are called.
+  [SET, labelled('status: a'), labelled('status: b'), ['spec.selector']],
+  [SET, labelled('a: b'), labelled('a: b, protocol: TCP'), ['spec.selector']],
+  [SET, labelled('a: b'), labelled('a: b, c: ""'), ['spec.selector']],
+  [SET, labelled('a: b, c: d'), labelled('c: d, a: "b"'), []],
+  [CLASS, 'parameters: { a: b }', 'parameters: { a: b, readOnly: "false" }', ['parameters']],
+  [CLASS, 'parameters: { storage: 1Gi }', 'parameters: { storage: 1024Mi }', ['parameters']],
+  [CLASS, 'parameters: {}', 'metadata: {}', []],
+  ['v1 ConfigMap', 'immutable: true, data: { volumeName: a }', 'immutable: true, data: {}', ['data']],
   ['v1 ConfigMap', 'data: { a: b }', 'immutable: true, data: { a: c }', []],
   [
     'batch/v1 Job',

@@ -43,6 +43,9 @@ export const nameOfChart = ({ tree, path }: Chart): string => path || (tree.orig
 export const startOfChart = ({ path, tree, metadata }: Chart): Span =>
   metadata ?? startOfPath(joinPath(path, 'Chart.yaml'), tree.origin);
 
+export const listedDependencies = (metadata: Node | undefined, requirements: Node | undefined): readonly Node[] =>
+  getItems(get(metadata, 'dependencies') ?? get(requirements, 'dependencies'));
+
 export async function loadChart(tree: Tree, path: string, source: DependencySource): Promise<Chart> {
   const read = (name: string): Promise<TreeFile | undefined> => readFileAt(tree, joinPath(path, name));
   const [chartFile, valuesFile, requirements] = await Promise.all([
@@ -51,7 +54,7 @@ export async function loadChart(tree: Tree, path: string, source: DependencySour
     read('requirements.yaml'),
   ]);
   const metadata = firstNode(chartFile);
-  const listed = getItems(get(metadata, 'dependencies') ?? get(firstNode(requirements), 'dependencies'));
+  const listed = listedDependencies(metadata, firstNode(requirements));
   const isVendored = listed.length > 0 ? await vendoredIn(tree, joinPath(path, 'charts')) : () => false;
   const lockName = getString(metadata, 'apiVersion') === 'v2' ? 'Chart.lock' : 'requirements.lock';
   const [lockFile, ignoreFile] = listed.length > 0 ? await Promise.all([read(lockName), read('.helmignore')]) : [];

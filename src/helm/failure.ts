@@ -7,6 +7,7 @@ import { parseYaml, textOfFile } from '../yaml/read.ts';
 import { isTemplateAt } from '../yaml/template.ts';
 import type { Chart } from './chart.ts';
 import type { ChartFiles } from './run.ts';
+import { pathOfTemplate } from './template-path.ts';
 
 export interface TemplateFailure {
   /**
@@ -72,14 +73,6 @@ function fieldOfChartIn(message: string): string | undefined {
 function innermostCause(message: string): string {
   const [, expression, cause] = /.*executing "[^"]*" at <(.*?)>: (.*)/.exec(message) ?? [];
   return cause ? `${cause.replace(/^error calling \w+: (template: )?/, '')}, at ${expression}` : message;
-}
-
-/** Helm names a subchart by its alias, not its folder. A template in an archive is no file here. */
-export function pathOfTemplate(name: string, files: ChartFiles): string | undefined {
-  if (files.has(name)) return name;
-  const anonymous = (path: string): string => path.replace(/charts\/[^/]+\//g, 'charts/*/');
-  const alike = [...files.keys()].filter((path) => anonymous(path) === anonymous(name));
-  return alike[0];
 }
 
 const fileOfTemplate = (name: string, files: ChartFiles): TreeFile | undefined =>

@@ -5,11 +5,11 @@ import { memoize } from '../common/memo.ts';
 import { isUnverified, type UnverifiedReason } from '../common/unverified.ts';
 import { whyUnreadable } from '../tree/read.ts';
 import type { Chart, Dependency } from './chart.ts';
-import { pathOfTemplate } from './failure.ts';
 import { chartFiles, isTemplate } from './files.ts';
 import type { HelmResult } from './process.ts';
 import type { ChartFiles, Helm } from './run.ts';
 import { isArchive } from './schema.ts';
+import { pathOfTemplate } from './template-path.ts';
 import type { Release } from './values.ts';
 
 export interface PrintedTemplate {

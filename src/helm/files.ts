@@ -1,7 +1,7 @@
 // What `helm template` would read of a chart.
 import { memoize } from '../common/memo.ts';
 import { baseName, joinPath } from '../tree/paths.ts';
-import { filesBelow } from '../tree/read.ts';
+import { contentsBelow } from '../tree/read.ts';
 import type { Tree } from '../tree/tree.ts';
 import { type Chart, isChart } from './chart.ts';
 
@@ -15,10 +15,18 @@ export interface ChartFile {
  * By their path from the chart's folder, with dependencies under charts/ as `helm dependency build` leaves them: as they
  * are, without building theirs. They are unpacked, so that their templates and schemas can be read like any other.
  */
-export const chartFiles = memoize(({ tree, path, dependencies }: Chart): ReadonlyMap<string, ChartFile> => {
+export const chartFiles = (chart: Chart): ReadonlyMap<string, ChartFile> => listChart(chart).files;
+
+/** By their path from the chart's folder. Argo CD checks them out, but `chartFiles` lacks their files. */
+export const submodulesInChart = (chart: Chart): readonly string[] => listChart(chart).submodules;
+
+const listChart = memoize(({ tree, path, dependencies }: Chart) => {
   const files = new Map<string, ChartFile>();
+  const submodules: string[] = [];
   const add = (prefix: string, from: Tree, folder: string): void => {
-    for (const [name, found] of filesBelow(from, folder)) files.set(prefix + name, { tree: from, path: found });
+    const contents = contentsBelow(from, folder);
+    for (const [name, found] of contents.files) files.set(prefix + name, { tree: from, path: found });
+    for (const name of contents.submodules) submodules.push(prefix + name);
   };
   add('', tree, path);
   const added = new Set<Tree>();
@@ -33,7 +41,7 @@ export const chartFiles = memoize(({ tree, path, dependencies }: Chart): Readonl
     add(files.has(`${folder}/Chart.yaml`) ? `${folder}-${added.size}/` : `${folder}/`, pulled.tree, '');
     added.add(pulled.tree);
   }
-  return files;
+  return { files, submodules };
 });
 
 const isArchiveOf = (file: string, folder: string): boolean =>

@@ -20,23 +20,34 @@ export async function readFilesAt(tree: Tree, paths: readonly string[]): Promise
 
 const MOST_LEVELS = 20;
 
-/** The files below a folder by their path from it, with links followed inside the tree. */
-export function filesBelow(tree: Tree, folder: string): Map<string, string> {
+interface FolderContents {
+  /** Each file's path in the tree, by its path from the folder. */
+  readonly files: Map<string, string>;
+  /** The paths from the folder that are submodules or lead into one. They are not entered. */
+  readonly submodules: readonly string[];
+}
+
+/** What lies below a folder, with links followed inside the tree. */
+export function contentsBelow(tree: Tree, folder: string): FolderContents {
   const files = new Map<string, string>();
+  const submodules: string[] = [];
   // Links can make a few folders stand for millions.
   let visitsLeft = 4 * (tree.files.length + tree.directories.length);
   const visit = (directory: string, prefix: string, chain: readonly string[]): void => {
     for (const name of tree.children(directory)) {
       const found = tree.lookup(joinPath(directory, name));
       if (found.kind === 'file') files.set(prefix + name, found.path);
+      if (found.kind === 'submodule') submodules.push(prefix + name);
       const mayDescend = visitsLeft-- > 0 && chain.length < MOST_LEVELS;
       if (found.kind === 'directory' && mayDescend && !chain.includes(found.path))
         visit(found.path, `${prefix}${name}/`, [...chain, found.path]);
     }
   };
   visit(folder, '', [folder]);
-  return files;
+  return { files, submodules };
 }
+
+export const filesBelow = (tree: Tree, folder: string): Map<string, string> => contentsBelow(tree, folder).files;
 
 /** Why git holds something else than a file's real content, if it does. Argo CD can be set up to get at both kinds. */
 export function whyUnreadable({ bytes }: TreeFile): UnverifiedReason | undefined {

@@ -9,7 +9,7 @@ import { withText } from '../../yaml/edit.ts';
 import { get, isNode, isText } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
 import { faultsWithDiagnostics } from '../shared/sets.ts';
-import { needsNamespace } from './needs-namespace.ts';
+import { needsNamespace } from './template/needs-namespace.ts';
 
 const placeOf = ({ file, start }: Span): string => `${file.path} ${file.origin.commit} ${start}`;
 
@@ -32,7 +32,7 @@ const namespacePlaceOf = ({ spec }: App): string | undefined => {
 const isNeededNamespace = (at: Span, apps: readonly App[], model: Model): boolean =>
   apps.some((app) => namespacePlaceOf(app) === placeOf(at) && needsNamespace(app, model));
 
-/** What one row rendered must not identify a fault that several rows share. */
+/** The template's own text in place of one row's result, so that a fault of several rows is one finding. */
 function asWritten(at: Span): Span {
   return isNode(at) && isText(at) ? withText(at, unquote(textOf(at))) : at;
 }

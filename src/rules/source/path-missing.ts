@@ -2,8 +2,8 @@ import { revisionLabel } from '../../argocd/application.ts';
 import { baseName, dirName } from '../../tree/paths.ts';
 import { isText } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
-import { missingLiteralFolder, whereMissingForEveryRow } from '../shared/every-row.ts';
 import { consequence } from '../shared/sources.ts';
+import { missingLiteralFolder, whereMissingForEveryRow } from './path-missing/every-row.ts';
 
 /** A likelier cause than a typo, where the value shows one. */
 function misconceptionIn(path: string): string {

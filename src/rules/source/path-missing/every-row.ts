@@ -1,15 +1,17 @@
-import type { Source } from '../../argocd/application.ts';
-import { mayNotExist, withoutAssumption } from '../../argocd/appset/assumption.ts';
-import { groupBy } from '../../common/collections.ts';
-import { textOf } from '../../common/file.ts';
-import { memoize } from '../../common/memo.ts';
-import type { UnverifiedReason } from '../../common/unverified.ts';
-import { unquote } from '../../common/words.ts';
-import type { Model } from '../../load/model.ts';
-import { joinPath } from '../../tree/paths.ts';
-import { isText, keyOf } from '../../yaml/node.ts';
-import type { Diagnostic } from '../diagnostic.ts';
-import { consequence } from './sources.ts';
+// Paths in an ApplicationSet's template that are missing whichever rows its generators give.
+
+import type { Source } from '../../../argocd/application.ts';
+import { mayNotExist, withoutAssumption } from '../../../argocd/appset/assumption.ts';
+import { groupBy } from '../../../common/collections.ts';
+import { textOf } from '../../../common/file.ts';
+import { memoize } from '../../../common/memo.ts';
+import type { UnverifiedReason } from '../../../common/unverified.ts';
+import { unquote } from '../../../common/words.ts';
+import type { Model } from '../../../load/model.ts';
+import { joinPath } from '../../../tree/paths.ts';
+import { isText, keyOf } from '../../../yaml/node.ts';
+import type { Diagnostic } from '../../diagnostic.ts';
+import { consequence } from '../../shared/sources.ts';
 
 const isOfGenerator = ({ reason }: UnverifiedReason): boolean => reason === 'cluster' || reason === 'generator';
 
@@ -26,7 +28,7 @@ const absentInEveryRow = memoize(({ apps }: Model): ReadonlySet<Source> => {
   return new Set(absent);
 });
 
-/** A path that is missing whichever rows a generator gives is no guess, though the rows may not exist. */
+/** Overrides for the diagnostic of a path that is missing for every row. Only whether any row exists is then uncertain. */
 export function whereMissingForEveryRow(source: Source, model: Model): Partial<Diagnostic> | undefined {
   const { path } = source;
   const why = isText(path) ? path.assumption : undefined;
@@ -34,7 +36,7 @@ export function whereMissingForEveryRow(source: Source, model: Model): Partial<D
   return { at: withoutAssumption(path, why), affectedSources: [source], unverified: mayNotExist(why) };
 }
 
-/** A path whose end the rows fill in is missing for all of them if the folder that it starts with is. */
+/** A path such as `apps/{{name}}` is missing for every row if `apps` is. */
 export function missingLiteralFolder(source: Source): Diagnostic | undefined {
   const { path: at, revision, app } = source;
   if (!app.set || at?.kind !== 'unknown' || !isOfGenerator(at.why) || revision.kind !== 'found') return undefined;

@@ -1,7 +1,7 @@
-import type { App } from '../../argocd/application.ts';
-import { groupOf, type KubeObject } from '../../kube/object.ts';
-import type { Model } from '../../load/model.ts';
-import { isRenderedByPlugin } from '../shared/sources.ts';
+import type { App } from '../../../argocd/application.ts';
+import { groupOf, type KubeObject } from '../../../kube/object.ts';
+import type { Model } from '../../../load/model.ts';
+import { isRenderedByPlugin } from '../../shared/sources.ts';
 
 /** Built-in kinds that live in a namespace, by group. A custom kind may have none. */
 const NAMESPACED: ReadonlyMap<string, RegExp> = new Map([

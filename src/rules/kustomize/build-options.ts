@@ -33,8 +33,11 @@ export const kustomizeBuildOptions = defineRule({
       const version = fieldOf(source.tooling.settings, 'kustomize', 'version');
       if (!isText(version)) continue;
       const keys = ['path', 'version'].map((form) => `kustomize.${form}.${version.value}`);
-      if (!model.installsOf(source.app).every((install) => keys.every((key) => settingOf(install, key) === '')))
-        continue;
+      // A setting is undefined, not empty, where the install's settings are not known.
+      const isUnregistered = model
+        .installsOf(source.app)
+        .every((install) => keys.every((key) => settingOf(install, key) === ''));
+      if (!isUnregistered) continue;
       const registered = model.installs.flatMap(({ settings }) =>
         [...getFields(settings).keys()].flatMap((key) => /^kustomize\.(?:path|version)\.(.*)/.exec(key)?.[1] ?? []),
       );

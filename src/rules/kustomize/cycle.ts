@@ -1,7 +1,7 @@
 import { isPresent } from '../../common/collections.ts';
 import { basesOf, type Entry, type Kustomization } from '../../kustomize/kustomization.ts';
 import type { Model } from '../../load/model.ts';
-import { dirName } from '../../tree/paths.ts';
+import { foldersAbove } from '../../tree/paths.ts';
 import { defineRule } from '../rule.ts';
 import { entriesOf } from '../shared/uses.ts';
 
@@ -34,8 +34,7 @@ function containingEdges({ kustomizations }: Model, closing: ReadonlySet<Entry>)
   const all = kustomizations.map(({ kustomization }) => kustomization);
   const baseFolders = new Set(all.flatMap(basesOf).map(({ base }) => base.directory));
   return all.flatMap((root) => {
-    const above = new Set<string>();
-    for (let folder = root.directory; folder !== ''; folder = dirName(folder)) above.add(dirName(folder));
+    const above = new Set(foldersAbove(root.directory));
     if (![...above].some((folder) => baseFolders.has(folder))) return [];
     const reached = new Set([root]);
     const found: Entry[] = [];

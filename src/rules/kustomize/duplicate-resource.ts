@@ -14,7 +14,7 @@ export const kustomizeDuplicateResource = defineRule({
   *check(model) {
     yield* buildFaults(model, ['duplicate']);
     for (const use of model.kustomizations) {
-      // The configs under one field are gathered as objects are.
+      // Kustomize collects the plugin configs of one field as it does resources, so their ids must differ too.
       const seen = new Set<string>();
       for (const { entry, object } of use.kustomization.plugins) {
         const config = objectOf(object);

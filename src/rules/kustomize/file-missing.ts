@@ -7,24 +7,21 @@ import { dirName, joinPath, relativePath } from '../../tree/paths.ts';
 import type { Tree } from '../../tree/tree.ts';
 import { get, getText } from '../../yaml/node.ts';
 import { hasPlaceholder } from '../../yaml/placeholder.ts';
-import { type Diagnostic, errorIf } from '../diagnostic.ts';
+import { type Diagnostic, errorIf, type MissingPath } from '../diagnostic.ts';
 import { defineRule } from '../rule.ts';
 import { pluginWriting } from '../shared/builds.ts';
-import { entriesOf } from '../shared/uses.ts';
+import { entriesOf, NO_KUSTOMIZATION } from '../shared/uses.ts';
 
 const NO_SUCH_FILE = 'no such file or directory';
 
-const WORDS: Partial<Record<Absence, readonly [problem: string, quote: string]>> = {
-  absent: ['does not exist', NO_SUCH_FILE],
-  outside: ['leaves the repository', NO_SUCH_FILE],
-  absolute: ['is absolute, so it is not looked up in the repository', NO_SUCH_FILE],
-  loop: ['is a loop of symlinks', 'too many links'],
-  'is-file': ['is a file, but a component must be a folder', 'must build at directory'],
-  'is-directory': ['is a folder, but this field needs a file', 'must resolve to a file'],
-  'no-kustomization': [
-    'is a folder with no kustomization',
-    "unable to find one of 'kustomization.yaml', 'kustomization.yml' or 'Kustomization'",
-  ],
+const WORDS: Partial<Record<Absence, { problem: string; quote: string }>> = {
+  absent: { problem: 'does not exist', quote: NO_SUCH_FILE },
+  outside: { problem: 'leaves the repository', quote: NO_SUCH_FILE },
+  absolute: { problem: 'is absolute, so it is not looked up in the repository', quote: NO_SUCH_FILE },
+  loop: { problem: 'is a loop of symlinks', quote: 'too many links' },
+  'is-file': { problem: 'is a file, but a component must be a folder', quote: 'must build at directory' },
+  'is-directory': { problem: 'is a folder, but this field needs a file', quote: 'must resolve to a file' },
+  'no-kustomization': { problem: 'is a folder with no kustomization', quote: NO_KUSTOMIZATION },
 };
 
 function adviceFor({ path }: Entry, names: readonly string[]): string {
@@ -41,11 +38,53 @@ function encryptedFilesBeside(tree: Tree, path: string): string {
 }
 
 /** Why something other than the repository may put the file there. */
-function excuseFor(path: string, use: KustomizationUse, model: Model): string | undefined {
+function whyFileMayExist(path: string, why: Absence, use: KustomizationUse, model: Model): string | undefined {
+  if (why === 'absolute') {
+    const loadsOutsideRoot = model.installs.some((install) => buildOptionsOf(install)?.loadsOutsideRoot);
+    return loadsOutsideRoot ? 'the repo-server may have it' : undefined;
+  }
+  if (why !== 'absent' && why !== 'no-kustomization') return undefined;
   if (use.kustomization.tree === model.checkout && model.ignoredPaths.has(path))
     return 'git ignores it, so something else may write it';
   const writer = pluginWriting([path], use, model);
   return writer && `the plugin "${writer}" may write it`;
+}
+
+function kindWantedBy({ role }: Entry): MissingPath['wants'] {
+  if (role === 'component') return 'directory';
+  return role === 'patch' || role === 'data' ? 'file' : 'either';
+}
+
+/** The entry's value with another path in it. It keeps a generator's `key=`, a leading `./` and a trailing slash. */
+function respell({ node, path }: Entry, directory: string, other: string): string {
+  const beforePath = node.value.slice(0, -path.length);
+  const relative = relativePath(directory, other);
+  const leadingDot = path.startsWith('./') && !relative.startsWith('..') ? './' : '';
+  const trailingSlash = path.endsWith('/') ? '/' : '';
+  return beforePath + leadingDot + relative + trailingSlash;
+}
+
+function inEntry(entry: Entry, use: KustomizationUse, model: Model): Diagnostic | undefined {
+  const { target, node: at } = entry;
+  if (target.kind !== 'missing' || entry.remote) return undefined;
+  const { tree, path, why } = target;
+  const words = WORDS[why];
+  if (!words) return undefined;
+  // A patch that is written out as a bare item is no file name. Where it is rejected, kustomize/invalid says so.
+  if (entry.field === 'patches' && at.keyStart < 0 && entry.path.includes('\n')) return undefined;
+
+  const caveat = whyFileMayExist(path, why, use, model);
+  const namesInFolder = why === 'no-kustomization' ? tree.children(path) : [];
+  const advice = entry.field === KSOPS_FILES ? encryptedFilesBeside(tree, path) : adviceFor(entry, namesInFolder);
+  const mayBeTypo = why === 'absent' && !caveat && tree === use.kustomization.tree;
+  const spell = (other: string): string => respell(entry, use.kustomization.directory, other);
+  return {
+    at,
+    severity: errorIf(!caveat),
+    message: `"${entry.path}" ${words.problem}${caveat ? `; ${caveat}` : ''}`,
+    help: `${advice}Kustomize would report: ${words.quote}`,
+    missingPath: mayBeTypo ? { tree, path, wants: kindWantedBy(entry), spell } : undefined,
+  };
 }
 
 function inChart(
@@ -81,38 +120,8 @@ export const kustomizeFileMissing = defineRule({
   belongsTo: 'kustomization',
   *check(model) {
     for (const { use, entry } of entriesOf(model)) {
-      const { target, node: at, role } = entry;
-      const words = target.kind === 'missing' && !entry.remote ? WORDS[target.why] : undefined;
-      if (target.kind !== 'missing' || !words) continue;
-      // A patch that is written out as a bare item is no file name. Where it is rejected, kustomize/invalid says so.
-      if (entry.field === 'patches' && at.keyStart < 0 && entry.path.includes('\n')) continue;
-      const { tree, path, why } = target;
-      const mayBeOnServer =
-        why === 'absolute' && model.installs.some((install) => buildOptionsOf(install)?.loadsOutsideRoot);
-      const mayBeWritten = why === 'absent' || why === 'no-kustomization';
-      const excuse = mayBeWritten ? excuseFor(path, use, model) : mayBeOnServer && 'the repo-server may have it';
-      const wants = role === 'component' ? 'directory' : role === 'patch' || role === 'data' ? 'file' : 'either';
-      const spell = (other: string): string => {
-        const relative = (entry.path.startsWith('./') ? './' : '') + relativePath(use.kustomization.directory, other);
-        return (
-          at.value.slice(0, -entry.path.length) +
-          relative.replace(/^\.\/\.\./, '..') +
-          (entry.path.endsWith('/') ? '/' : '')
-        );
-      };
-      const advice =
-        entry.field === KSOPS_FILES
-          ? encryptedFilesBeside(tree, path)
-          : adviceFor(entry, why === 'no-kustomization' ? tree.children(path) : []);
-      yield {
-        kustomization: use,
-        at,
-        severity: excuse ? 'warning' : 'error',
-        message: `"${entry.path}" ${words[0]}${excuse ? `; ${excuse}` : ''}`,
-        help: `${advice}Kustomize would report: ${words[1]}`,
-        missingPath:
-          why === 'absent' && !excuse && tree === use.kustomization.tree ? { tree, path, wants, spell } : undefined,
-      };
+      const diagnostic = inEntry(entry, use, model);
+      if (diagnostic) yield { kustomization: use, ...diagnostic };
     }
     for (const use of model.kustomizations) {
       for (const chart of use.kustomization.charts) {

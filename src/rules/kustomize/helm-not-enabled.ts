@@ -17,15 +17,15 @@ export const kustomizeHelmNotEnabled = defineRule({
     const { base } = model;
     const isInUse = base?.kustomizations.some((use) => gradeOf(use, base)?.severity === 'warning');
     for (const use of model.kustomizations) {
-      const { charts } = use.kustomization;
       const grade = gradeOf(use, model);
-      for (const at of grade ? new Set(charts.map((chart) => chart.at)) : []) {
+      if (!grade) continue;
+      for (const at of new Set(use.kustomization.charts.map((chart) => chart.at))) {
         yield {
           kustomization: use,
           ...grade,
-          severity: isInUse && grade?.severity === 'warning' ? 'notice' : grade?.severity,
+          severity: isInUse && grade.severity === 'warning' ? 'notice' : grade.severity,
           at,
-          message: `inflating a chart needs --enable-helm, ${grade?.because}`,
+          message: `inflating a chart needs --enable-helm, ${grade.because}`,
           help: flagHelp('--enable-helm', 'must specify --enable-helm'),
         };
       }

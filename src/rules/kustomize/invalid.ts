@@ -9,6 +9,7 @@ import { readYaml } from '../../yaml/read.ts';
 import type { Diagnostic } from '../diagnostic.ts';
 import { defineRule } from '../rule.ts';
 import { buildFaults, gradeByVersion, isRewrittenByApps } from '../shared/builds.ts';
+import { inChartValues } from './invalid/chart-values.ts';
 
 const withSuffix = (names: string, suffix: string): string[] => names.split(' ').map((name) => name + suffix);
 const GENERATORS = withSuffix('ConfigMap Secret HelmChartInflation IAMPolicy', 'Generator');
@@ -17,7 +18,7 @@ const TRANSFORMERS = withSuffix(
   'Transformer',
 );
 
-import { inChartValues } from './invalid/chart-values.ts';
+const REMOVE_ONE = 'Remove one. Kustomize would report: Found multiple kustomization files';
 
 function* inRoles({ kustomization }: KustomizationUse): Generator<Diagnostic> {
   for (const { entry, base } of basesOf(kustomization)) {
@@ -26,7 +27,7 @@ function* inRoles({ kustomization }: KustomizationUse): Generator<Diagnostic> {
       yield {
         at,
         message: `"${path}" holds both ${base.paths.map(baseName).join(' and ')}`,
-        help: 'Remove one. Kustomize would report: Found multiple kustomization files',
+        help: REMOVE_ONE,
       };
     } else if (base.file?.isComponent && role !== 'component') {
       yield {
@@ -108,7 +109,7 @@ export const kustomizeInvalid = defineRule({
         diagnostics.push({
           at: file.at,
           message: `the folder holds both ${paths.map(baseName).join(' and ')}`,
-          help: 'Remove one. Kustomize would report: Found multiple kustomization files',
+          help: REMOVE_ONE,
         });
       }
       for (const diagnostic of diagnostics) yield { kustomization: use, ...diagnostic };

@@ -18,7 +18,7 @@ const WORDS = {
 };
 
 function diagnosticFor({ kind, at }: SelectorUse, kustomization: KustomizationUse): Diagnostic {
-  const fingerprint = ['', 'kind', 'name'].map((key) => (key ? getRaw(at, key) : getRaw(at))).join(' ');
+  const fingerprint = [getRaw(at), getRaw(at, 'kind'), getRaw(at, 'name')].join(' ');
   return { kustomization, at, ...WORDS[kind], fingerprint };
 }
 

@@ -13,26 +13,20 @@ export const kustomizeUnlistedFile = defineRule({
     for (const use of kustomizations) {
       const { file: own, plugins, entries } = use.kustomization;
       const files = unlistedFiles.get(use.kustomization);
+      if (!files || !own) continue;
       // A misspelt entry or field already explains a file that is left over.
-      if (
-        !files ||
-        !own ||
-        own.problem ||
-        own.faults.length > 0 ||
-        entries.some(({ target }) => target.kind === 'missing')
-      )
-        continue;
+      const hasMissingEntry = entries.some(({ target }) => target.kind === 'missing');
+      if (own.problem || own.faults.length > 0 || hasMissingEntry) continue;
       const texts = [own.at, ...plugins.map(({ object }) => object)].map(({ file }) => file.text);
       for (const file of files) {
         const name = baseName(file.path);
-        if (
-          texts.some((text) => text.includes(name)) ||
-          use.sources().some(({ app }) => app.at.file === textOfFile(file))
-        )
-          continue;
+        if (texts.some((text) => text.includes(name))) continue;
+        const fileText = textOfFile(file);
+        const declaresOwnApp = use.sources().some(({ app }) => app.at.file === fileText);
+        if (declaresOwnApp) continue;
         const first = readYaml(file).documents.find(({ shape }) => shape !== 'empty');
         if (!first?.id.apiVersion || !first.id.kind || !first.id.name) continue;
-        const at = { ...own.at, file: textOfFile(file), end: Math.max(0, textOfFile(file).text.search(/[\r\n]/)) };
+        const at = { ...own.at, file: fileText, end: Math.max(0, fileText.text.search(/[\r\n]/)) };
         yield {
           kustomization: use,
           at,

@@ -1,5 +1,11 @@
+import type { Absence } from '../../kustomize/kustomization.ts';
 import { defineRule } from '../rule.ts';
-import { entriesOf } from '../shared/uses.ts';
+import { entriesOf, NO_KUSTOMIZATION } from '../shared/uses.ts';
+
+function problemOf(why: Absence): string {
+  if (why === 'no-kustomization') return 'has no kustomization';
+  return why === 'is-file' ? 'is a file, not a folder,' : 'does not exist';
+}
 
 export const remotePathMissing = defineRule({
   id: 'remote/path-missing',
@@ -13,19 +19,14 @@ export const remotePathMissing = defineRule({
       const { remote, target, node: at } = entry;
       if (!remote || target.kind !== 'missing') continue;
       const { tree, path, why } = target;
-      const problem =
-        why === 'no-kustomization'
-          ? 'has no kustomization'
-          : why === 'is-file'
-            ? 'is a file, not a folder,'
-            : 'does not exist';
+      const quote = why === 'no-kustomization' ? NO_KUSTOMIZATION : 'no such file or directory';
       const index = at.value.split('?', 1)[0]?.lastIndexOf(path) ?? -1;
       const spell = (other: string): string => at.value.slice(0, index) + other + at.value.slice(index + path.length);
       yield {
         kustomization: use,
         at,
-        message: `"${remote.path || '.'}" ${problem} at ${remote.ref || 'HEAD'} of ${remote.cloneUrl}`,
-        help: `Kustomize would report: ${why === 'no-kustomization' ? "unable to find one of 'kustomization.yaml', 'kustomization.yml' or 'Kustomization'" : 'no such file or directory'}`,
+        message: `"${remote.path || '.'}" ${problemOf(why)} at ${remote.ref || 'HEAD'} of ${remote.cloneUrl}`,
+        help: `Kustomize would report: ${quote}`,
         missingPath: why === 'absent' && index >= 0 ? { tree, path, wants: 'directory', spell } : undefined,
       };
     }

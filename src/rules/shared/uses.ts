@@ -6,6 +6,9 @@ import type { KustomizationUse } from '../../load/uses.ts';
 import { getString } from '../../yaml/node.ts';
 import { isRenderedByPlugin } from './sources.ts';
 
+/** Kustomize's error for a folder with no kustomization file. */
+export const NO_KUSTOMIZATION = "unable to find one of 'kustomization.yaml', 'kustomization.yml' or 'Kustomization'";
+
 /** Every entry of every kustomization. */
 export const entriesOf = memoize(({ kustomizations }: Model): readonly { use: KustomizationUse; entry: Entry }[] =>
   kustomizations.flatMap((use) => use.kustomization.entries.map((entry) => ({ use, entry }))),

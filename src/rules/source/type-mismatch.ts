@@ -14,6 +14,7 @@ import { getRaw } from '../../yaml/edit.ts';
 import { keyOf } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
 import { consequence, isRawOverTool, isRenderedByPlugin } from '../shared/sources.ts';
+import { NO_KUSTOMIZATION } from '../shared/uses.ts';
 
 interface Wording {
   readonly message: string;
@@ -29,7 +30,7 @@ function missingFile({ tooling }: Source, tree: Tree, folder: string, where: str
       message: `kustomize is set, but ${where} has no kustomization`,
       advice: 'Remove the key, or add a kustomization.yaml. ',
       lacking: KUSTOMIZATION_NAMES,
-      quote: "unable to find one of 'kustomization.yaml', 'kustomization.yml' or 'Kustomization'",
+      quote: NO_KUSTOMIZATION,
     };
   }
   if (tooling.tool !== 'helm' || isChart(tree, folder)) return undefined;

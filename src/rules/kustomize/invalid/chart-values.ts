@@ -11,7 +11,8 @@ export function* inChartValues({ kustomization }: KustomizationUse, model: Model
     const named = get(chart.node, 'valuesFile');
     const target = kustomization.entries.find(({ node }) => node === named)?.target;
     const defaults = model.inflatedCharts.get(chart)?.files.find(({ path }) => path.endsWith('values.yaml'));
-    const file = named ? (target?.kind === 'file' ? target.file : undefined) : defaults;
+    const namedFile = target?.kind === 'file' ? target.file : undefined;
+    const file = named ? namedFile : defaults;
     const [document] = file ? readYaml(file).documents : [];
     // One that does not parse has a finding of its own.
     if (!file || document?.problem) continue;

@@ -16,7 +16,9 @@ function adviceOn(wanted: string, versions: readonly string[]): string {
   const newest = maxSatisfying(versions, '*') ?? maxSatisfying(versions, '>=0.0.0-0');
   const below = maxSatisfying(versions, `<=${numbers}`);
   const above = versions.filter((version) => satisfies(version, `>${numbers}`));
-  const closest = below ?? above.find((one) => !above.some((other) => satisfies(other, `<${one}`))) ?? newest;
+  const lowestAbove = (): string | undefined =>
+    above.find((one) => !above.some((other) => satisfies(other, `<${one}`)));
+  const closest = below ?? lowestAbove() ?? newest;
   if (closest === undefined) return '';
   return closest === newest
     ? `The newest is "${newest}". `
@@ -46,7 +48,8 @@ export const chartVersionMissing = defineRule({
         };
       } else if (pulled.status === 'no-version') {
         const isRange = !isVersion(version) && satisfies('0.0.0', version) !== undefined;
-        const noun = version.startsWith('sha256:') ? 'digest' : kind === 'index' ? 'version' : 'tag';
+        const versionOrTag = kind === 'index' ? 'version' : 'tag';
+        const noun = version.startsWith('sha256:') ? 'digest' : versionOrTag;
         const lacks = isRange ? 'no version in the range' : `no ${noun}`;
         yield {
           ...blame,

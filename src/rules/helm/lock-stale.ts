@@ -1,6 +1,6 @@
 import { lockFault } from '../../helm/lock.ts';
 import { defineRule } from '../rule.ts';
-import { isRenderedByPlugin, sourcesBy } from '../shared/sources.ts';
+import { nativeCharts } from '../shared/sources.ts';
 
 export const helmLockStale = defineRule({
   id: 'helm/lock-stale',
@@ -10,9 +10,8 @@ export const helmLockStale = defineRule({
     'Argo CD runs `helm dependency build`, which compares a digest of every field of the dependencies. So even a new `condition` needs a new lock file.',
   belongsTo: 'file',
   *check(model) {
-    for (const [chart, all] of sourcesBy(model, ({ contents }) => contents.chart)) {
-      const sources = all.filter((source) => !isRenderedByPlugin(source, model));
-      const fault = sources.length > 0 ? lockFault(chart) : undefined;
+    for (const [chart, sources] of nativeCharts(model)) {
+      const fault = lockFault(chart);
       if (fault) yield { at: fault.at, sources, message: fault.message, help: fault.help, related: [fault.related] };
     }
   },

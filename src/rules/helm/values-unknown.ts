@@ -4,18 +4,40 @@ import type { UnverifiedReason } from '../../common/unverified.ts';
 import { changedAppsOf } from '../../impact/app-change.ts';
 import { chartMovesOf } from '../../impact/moves.ts';
 import { withAllBases } from '../../kustomize/kustomization.ts';
+import type { Model } from '../../load/model.ts';
+import type { Diagnostic } from '../diagnostic.ts';
 import { defineRule } from '../rule.ts';
 import { blameOfRelease, causeOfBump } from '../shared/releases.ts';
 
 function whyChartsAreAbsent({ revision, contents }: Source): UnverifiedReason[] {
   const entries = contents.kustomization ? withAllBases(contents.kustomization).flatMap(({ charts }) => charts) : [];
   const pulls = [...(contents.chart?.dependencies ?? []), ...entries].flatMap(({ remote }) => remote?.pulled ?? []);
-  return [...(revision.kind === 'registry' ? [revision.pulled] : []), ...pulls].flatMap(
-    (pulled): UnverifiedReason[] => {
-      if (pulled.status === 'found') return [];
-      return [pulled.status === 'unverified' ? pulled.why : { reason: 'revision', message: 'it is not published' }];
-    },
-  );
+  const ownPull = revision.kind === 'registry' ? [revision.pulled] : [];
+  return [...ownPull, ...pulls].flatMap((pulled): UnverifiedReason[] => {
+    if (pulled.status === 'found') return [];
+    return [pulled.status === 'unverified' ? pulled.why : { reason: 'revision', message: 'it is not published' }];
+  });
+}
+
+/** The apps whose chart moves to another version, where only the old version could not be pulled. */
+function* uncomparedBumps(model: Model): Generator<Diagnostic> {
+  for (const change of changedAppsOf(model)) {
+    const [move] = chartMovesOf(change);
+    const { before, after } = change;
+    if (!move || !before || !after) continue;
+    const source = after.sources.find((one) => model.outputOf(one)?.isPrinted || one.contents.kustomization);
+    const [why] = before.sources.flatMap(whyChartsAreAbsent);
+    const lacksNewChart = after.sources.flatMap(whyChartsAreAbsent).length > 0;
+    if (!source || !why || lacksNewChart) continue;
+    const message = `the values were not compared with ${move.name} ${move.from}: ${why.message}`;
+    yield {
+      at: lineOfSource(source),
+      sources: [source],
+      message,
+      help: '',
+      unverified: { reason: why.reason, message },
+    };
+  }
 }
 
 export const helmValuesUnknown = defineRule({
@@ -26,20 +48,7 @@ export const helmValuesUnknown = defineRule({
     'It needs a change that moves a chart, or a dependency, to another version. Helm is run with and without the key: it makes a difference to the old version and none to the new one, so the setting is silently lost.',
   needsChange: true,
   *check(model) {
-    for (const change of model.base ? changedAppsOf(model) : []) {
-      const [move] = chartMovesOf(change);
-      const source = change.after?.sources.find((one) => model.outputOf(one)?.isPrinted || one.contents.kustomization);
-      const why = move && change.before?.sources.flatMap(whyChartsAreAbsent).at(0);
-      if (!move || !source || !why || change.after?.sources.flatMap(whyChartsAreAbsent).length) continue;
-      const message = `the values were not compared with ${move.name} ${move.from}: ${why.message}`;
-      yield {
-        at: lineOfSource(source),
-        sources: [source],
-        message,
-        help: '',
-        unverified: { reason: why.reason, message },
-      };
-    }
+    if (model.base) yield* uncomparedBumps(model);
     for (const release of model.releases) {
       const { bump } = release;
       for (const { at, keys, movedTo, chart } of bump?.unreadKeys ?? []) {

@@ -10,7 +10,7 @@ import { baseName } from '../../tree/paths.ts';
 import type { ChartRequest, NotPulled, Pulled } from '../../tree/registry/pull.ts';
 import { get, type Node } from '../../yaml/node.ts';
 import type { Diagnostic } from '../diagnostic.ts';
-import { isRenderedByPlugin, sourcesBy } from './sources.ts';
+import { nativeCharts } from './sources.ts';
 
 export interface FailedPull {
   readonly namedBy: 'source' | 'dependency' | 'helmCharts';
@@ -53,10 +53,7 @@ export const failedPulls = memoize((model: Model): FailedPull[] => {
     const { revision, repoURL, chart, targetRevision } = source;
     if (revision.kind === 'registry') add('source', revision, [repoURL, chart, targetRevision], { sources: [source] });
   }
-  for (const [chart, all] of sourcesBy(model, ({ contents }) => contents.chart)) {
-    const sources = all.filter((source) => !isRenderedByPlugin(source, model));
-    if (sources.length > 0) addDependencies(chart, { sources });
-  }
+  for (const [chart, sources] of nativeCharts(model)) addDependencies(chart, { sources });
   for (const { chart } of model.unloadedCharts) addDependencies(chart, { unloadedChart: chart });
   for (const use of model.kustomizations) {
     for (const { node, remote } of use.kustomization.charts)
@@ -65,7 +62,7 @@ export const failedPulls = memoize((model: Model): FailedPull[] => {
   return failed;
 });
 
-/** People also write a chart as on the command line, behind the local name of its repository. */
+/** A common mistake is `bitnami/redis`, as on helm's command line, where only `redis` is wanted. */
 export const adviceOnName = (name: string, names: readonly string[]): string =>
   didYouMean(names.includes(baseName(name)) ? baseName(name) : nearest(name, names));
 

@@ -20,7 +20,7 @@ type ReleaseBlame = Pick<Diagnostic, 'sources' | 'kustomization' | 'unloadedChar
 
 const usesIn = memoize(({ kustomizations }: Model) => groupBy(kustomizations, ({ kustomization }) => kustomization));
 
-/** One for each that loads the release. */
+/** One entry for each source or kustomization that loads the release, or else one for the chart itself. */
 export function blameOfRelease({ input, sources, inflatedBy }: ChartRelease, model: Model): ReleaseBlame[] {
   if (inflatedBy) return (usesIn(model).get(inflatedBy.owner) ?? []).map((kustomization) => ({ kustomization }));
   if (sources.length === 0) return [{ unloadedChart: input.chart }];
@@ -60,7 +60,7 @@ export function* releaseFaults(
   }
 }
 
-/** Helm's error may quote any part of the chart. */
+/** Helm's error may quote any part of the chart, so it is withheld if the chart or a dependency is private. */
 function wordingOf({ message, at, related, isOfSource }: Fault, { tree, dependencies }: Chart): string {
   const pulled = dependencies.flatMap(({ remote }) => (remote?.pulled.status === 'found' ? remote.pulled.tree : []));
   const withheld = [tree, ...pulled].find(({ origin }) => !mayQuote(origin));
@@ -68,7 +68,8 @@ function wordingOf({ message, at, related, isOfSource }: Fault, { tree, dependen
   const where = template ? ` (${describeDownloaded(template)})` : '';
   if (!withheld) return message + where;
   const { download } = withheld.origin;
-  return `the reason is not quoted, since ${download ? `${download.name} needs a login` : 'the chart is in another repository'}${where}`;
+  const because = download ? `${download.name} needs a login` : 'the chart is in another repository';
+  return `the reason is not quoted, since ${because}${where}`;
 }
 
 function whyUncertain(
@@ -76,9 +77,12 @@ function whyUncertain(
   { input, sources, rendersOnBase }: ChartRelease,
   model: Model,
 ): UnverifiedReason | undefined {
-  const mayBeDiscovered = sources.flatMap(model.pluginUses).find((use) => use.kind === 'unverified');
-  // These hold for any values: the chart does not parse, or it did render with these before the change.
-  if (fault.kind === 'syntax' || (rendersOnBase && (!fault.unverified || fault.mayBeSettledByBase))) return undefined;
-  if (fault.unverified || mayBeDiscovered) return fault.unverified ?? mayBeDiscovered?.why;
+  // A template that does not parse fails with any values.
+  if (fault.kind === 'syntax') return undefined;
+  // If the base rendered with the same values, then the change is what broke it.
+  if (rendersOnBase && (!fault.unverified || fault.mayBeSettledByBase)) return undefined;
+  if (fault.unverified) return fault.unverified;
+  const possiblePlugin = sources.flatMap(model.pluginUses).find((use) => use.kind === 'unverified');
+  if (possiblePlugin) return possiblePlugin.why;
   return input.areValuesGuessed ? (sources[0]?.app.assumption ?? GUESSED) : undefined;
 }

@@ -1,6 +1,7 @@
 import type { App, Source } from '../../argocd/application.ts';
 import type { DirectoryContents } from '../../argocd/source/directory.ts';
 import { groupBy } from '../../common/collections.ts';
+import type { Chart } from '../../helm/chart.ts';
 import type { Model } from '../../load/model.ts';
 
 /** Groups the sources by what they share, such as a chart, so that it is checked once. */
@@ -31,5 +32,13 @@ export function* plainDirectories(model: Model): Generator<[DirectoryContents, S
   for (const [directory, all] of sourcesBy(model, ({ contents }) => contents.directory)) {
     const sources = all.filter((source) => !isRenderedByPlugin(source, model) && !isRawOverTool(source));
     if (sources.length > 0) yield [directory, sources];
+  }
+}
+
+/** Each chart that sources point at, with those of them that Argo CD renders with its own Helm. */
+export function* nativeCharts(model: Model): Generator<[Chart, Source[]]> {
+  for (const [chart, all] of sourcesBy(model, ({ contents }) => contents.chart)) {
+    const sources = all.filter((source) => !isRenderedByPlugin(source, model));
+    if (sources.length > 0) yield [chart, sources];
   }
 }

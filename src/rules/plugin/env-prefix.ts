@@ -42,9 +42,8 @@ export const pluginEnvPrefix = defineRule({
   dependsOnArgoVersion: true,
   *check(model) {
     for (const source of model.sources) {
-      for (const variable of getItems(source.tooling.settings, 'plugin', 'env').flatMap(
-        (one) => getText(one, 'name') ?? [],
-      )) {
+      const env = getItems(source.tooling.settings, 'plugin', 'env');
+      for (const variable of env.flatMap((one) => getText(one, 'name') ?? [])) {
         const name = variable.value;
         for (const { plugin, container } of runsOf(source, model)) {
           const at = bareRead(name, plugin, container);

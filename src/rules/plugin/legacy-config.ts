@@ -49,7 +49,7 @@ function replacementOf(plugin: Plugin, { sidecars = [] }: Install): string {
   return `"${plugin.name}" only wraps kustomize: remove "plugin" from its apps${options}.`;
 }
 
-/** An install that shows no version may still be one that reads the plugin. */
+/** An install whose version is not known may be old enough to read the plugin from argocd-cm. */
 const failsForSure = (source: Source, model: Model): boolean =>
   model.pluginUses(source).every(({ kind, install }) => kind !== 'legacy' || install.versionFrom !== undefined);
 

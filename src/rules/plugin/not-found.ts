@@ -11,7 +11,7 @@ import { isText } from '../../yaml/node.ts';
 import { textOfFile } from '../../yaml/read.ts';
 import { type Diagnostic, errorIf } from '../diagnostic.ts';
 import { defineRule } from '../rule.ts';
-import { failsEverywhere, notFoundQuote } from '../shared/plugins.ts';
+import { definedPlugins, failsEverywhere, notFoundQuote } from '../shared/plugins.ts';
 import { consequence } from '../shared/sources.ts';
 
 interface Advice {
@@ -64,20 +64,18 @@ function* inRegistryValues({ kustomizations, sources, installs }: Model): Genera
   const files = [
     ...inflating.flatMap(({ kustomization }) =>
       kustomization.entries.flatMap(({ field, target }) =>
-        /aluesFile/.test(field) && target.kind === 'file' ? [target.file] : [],
+        /[vV]aluesFile/.test(field) && target.kind === 'file' ? [target.file] : [],
       ),
     ),
     ...sources.flatMap(({ revision, contents }) => (revision.kind === 'registry' && contents.yamlFiles) || []),
   ];
+  const versions = installs.flatMap((install) => install.versions);
   for (const file of unique(files).map(textOfFile)) {
     for (const { 0: whole, 2: name = '', index } of file.text.matchAll(NAMED_PLUGIN)) {
       const { text, guess } = adviceFor(name, installs);
       if (names.includes(name) || !guess) continue;
       const at = newText({ file, start: index + whole.length - name.length, end: index + whole.length }, name);
-      const help = `${text}If the chart makes an Application of this, Argo CD would report: ${notFoundQuote(
-        name,
-        installs.flatMap(({ versions }) => versions),
-      )}`;
+      const help = `${text}If the chart makes an Application of this, Argo CD would report: ${notFoundQuote(name, versions)}`;
       yield {
         at,
         severity: 'warning',
@@ -97,7 +95,7 @@ export const pluginNotFound = defineRule({
     'A sidecar with a version answers only to `name-version`. It is an error when the set of plugins is known. Where a sidecar may hold its own config, the name is unverified, and a near miss of a known one is a warning. So is a near miss in the values of a chart that is not rendered.',
   dependsOnArgoVersion: true,
   *check(model) {
-    const defined = model.installs.flatMap(({ definitions, legacyPlugins }) => [...definitions, ...legacyPlugins]);
+    const defined = definedPlugins(model);
     for (const source of model.sources) {
       const at = fieldOf(source.tooling.settings, 'plugin', 'name');
       if (!isText(at)) continue;

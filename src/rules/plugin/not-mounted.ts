@@ -18,7 +18,7 @@ export const pluginNotMounted = defineRule({
       ]),
     );
     for (const { definitions, sidecars, isPodPartial, at, versions } of model.installs) {
-      // A sidecar whose chain could not be followed may be the one.
+      // A sidecar whose plugin.yaml could not be traced may run any of the plugins.
       if (!sidecars || isPodPartial || sidecars.some(({ plugin }) => !plugin)) continue;
       for (const plugin of definitions.filter(({ name }) => name && !running.has(name))) {
         const sources = failingBy(model, (use) => use.kind === 'not-mounted' && use.plugin === plugin);

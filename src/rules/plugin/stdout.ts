@@ -2,6 +2,7 @@ import type { Source } from '../../argocd/application.ts';
 import { noiseOf } from '../../argocd/install/plugin-output.ts';
 import { unique } from '../../common/collections.ts';
 import { defineRule } from '../rule.ts';
+import { definedPlugins } from '../shared/plugins.ts';
 
 export const pluginStdout = defineRule({
   id: 'plugin/stdout',
@@ -10,8 +11,7 @@ export const pluginStdout = defineRule({
   details:
     'Argo CD parses all of its standard output. The rule reads a plain shell script, and knows `echo` with a message and the commands of Helm, npm and pip that report their progress.',
   *check(model) {
-    const plugins = model.installs.flatMap(({ definitions, legacyPlugins }) => [...definitions, ...legacyPlugins]);
-    for (const plugin of unique(plugins)) {
+    for (const plugin of unique(definedPlugins(model))) {
       const noise = noiseOf(plugin);
       if (!noise) continue;
       const isTakenByIt = (source: Source): boolean =>

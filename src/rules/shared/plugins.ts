@@ -1,8 +1,13 @@
 import type { Source } from '../../argocd/application.ts';
+import type { Plugin } from '../../argocd/install/plugin.ts';
 import type { PluginUse } from '../../argocd/install/plugin-use.ts';
 import { type Feature, featureHolds, type Version } from '../../argocd/version.ts';
 import { memoize } from '../../common/memo.ts';
 import type { Model } from '../../load/model.ts';
+
+/** The plugins that the installs define, whether for a sidecar or in argocd-cm. */
+export const definedPlugins = ({ installs }: Model): Plugin[] =>
+  installs.flatMap(({ definitions, legacyPlugins }) => [...definitions, ...legacyPlugins]);
 
 const mayWork = ({ kind }: PluginUse): boolean => kind === 'native' || kind === 'rendered' || kind === 'unverified';
 

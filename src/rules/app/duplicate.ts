@@ -16,11 +16,9 @@ export const appDuplicate = defineRule({
       const named = siblings.filter(
         ({ name, assumption, isPartial }) => isText(name) && (!assumption || onlyAssumesRow(assumption)) && !isPartial,
       );
-      for (const [first, ...others] of groupBy(
-        named,
-        ({ name, namespace }) => `${getRaw(name)} ${getRaw(namespace)}`,
-      ).values()) {
-        // Within one set, the set's own rule says it.
+      const byName = groupBy(named, ({ name, namespace }) => `${getRaw(name)} ${getRaw(namespace)}`);
+      for (const [first, ...others] of byName.values()) {
+        // Two apps of one set are reported by appset/duplicate-name.
         const second = others.find((app) => app !== first && !(app.set && app.set === first?.set));
         if (!first?.name || !second?.name) continue;
         yield {

@@ -1,7 +1,7 @@
 import { getItems } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
-import { slipsInPaths } from './ignore-differences/paths.ts';
-import { slipsInSelector } from './ignore-differences/selector.ts';
+import { inPaths } from './ignore-differences/paths.ts';
+import { inSelector } from './ignore-differences/selector.ts';
 
 export const appIgnoreDifferences = defineRule({
   id: 'app/ignore-differences',
@@ -12,8 +12,8 @@ export const appIgnoreDifferences = defineRule({
   *check({ apps }) {
     for (const app of apps) {
       for (const entry of getItems(app.spec, 'ignoreDifferences')) {
-        for (const slip of [...slipsInSelector(entry), ...slipsInPaths(entry)])
-          yield { ...slip, apps: [app], groupKey: slip.message };
+        for (const diagnostic of [...inSelector(entry), ...inPaths(entry)])
+          yield { ...diagnostic, apps: [app], groupKey: diagnostic.message };
       }
     }
   },

@@ -35,21 +35,24 @@ function hintFor(name: string, path: string, names: readonly string[], kind: Arg
   return place ? `It belongs under ${place}. ` : didYouMean(guess);
 }
 
-function describe(mismatch: Mismatch, kind: ArgoKind, versions: readonly Version[]): [string, string] | undefined {
+type Wording = Pick<Diagnostic, 'message' | 'help'>;
+
+function describe(mismatch: Mismatch, kind: ArgoKind, versions: readonly Version[]): Wording | undefined {
   const { name, path } = mismatch;
   switch (mismatch.kind) {
     case 'unknown':
-      return [
-        `"${name}" is not a field of ${path}, and has no effect`,
-        hintFor(name, path, [...mismatch.parent.fields.keys()], kind) + DROPPED,
-      ];
+      return {
+        message: `"${name}" is not a field of ${path}, and has no effect`,
+        help: hintFor(name, path, [...mismatch.parent.fields.keys()], kind) + DROPPED,
+      };
     case 'versioned': {
       const { since, until } = mismatch.field;
       const problem = until ? `was removed after Argo CD ${until}` : `needs Argo CD ${since}`;
-      return [`"${name}" ${problem}, and has no effect on ${formatVersion(versions[0] as Version)}`, DROPPED];
+      const version = formatVersion(versions[0] as Version);
+      return { message: `"${name}" ${problem}, and has no effect on ${version}`, help: DROPPED };
     }
     case 'not-in-crossplane':
-      return [`Crossplane's provider has no "${name}" under ${path}, so it has no effect`, DROPPED];
+      return { message: `Crossplane's provider has no "${name}" under ${path}, so it has no effect`, help: DROPPED };
     default:
       return undefined;
   }
@@ -59,8 +62,9 @@ function describe(mismatch: Mismatch, kind: ArgoKind, versions: readonly Version
 function* besideSpec({ node, kind, isCrossplane }: Declaration): Generator<Diagnostic> {
   const [outer, spec] = isCrossplane ? [get(node, 'spec'), 'spec.forProvider'] : [node, 'spec'];
   for (const [name, value] of getFields(outer)) {
-    const place = schemaOf(kind).fields.has(name) ? spec : IN_METADATA.test(name) && 'metadata';
-    if (!place) continue;
+    const isOfSpec = schemaOf(kind).fields.has(name);
+    if (!isOfSpec && !IN_METADATA.test(name)) continue;
+    const place = isOfSpec ? spec : 'metadata';
     const message = `"${name}" stands outside ${place}, and has no effect`;
     yield { at: keyOf(value), message, help: `It belongs under ${place}. ${DROPPED}` };
   }
@@ -112,8 +116,8 @@ export const appUnknownField = defineRule({
   *check(model) {
     for (const { declaration, mismatches, blame } of writtenSpecs(model)) {
       for (const mismatch of mismatches) {
-        const [message, help = ''] = describe(mismatch, declaration.kind, model.versions) ?? [];
-        if (message) yield { ...blame, at: keyOf(mismatch.node), groupKey: message, message, help };
+        const wording = describe(mismatch, declaration.kind, model.versions);
+        if (wording) yield { ...blame, ...wording, at: keyOf(mismatch.node), groupKey: wording.message };
       }
       const ofMetadata = blame.declaration ? inMetadataFields(declaration) : [];
       const spec = declaration.kind === 'ApplicationSet' ? get(declaration.spec, 'template', 'spec') : declaration.spec;

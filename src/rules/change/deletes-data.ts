@@ -12,7 +12,8 @@ export const changeDeletesData = defineRule({
   needsChange: true,
   listsEachFinding: true,
   *check(model) {
-    for (const { object, from } of model.base ? deletionsOf(model).pruned : []) {
+    if (!model.base) return;
+    for (const { object, from } of deletionsOf(model).pruned) {
       const loss = lossWith(object);
       if (!loss) continue;
       const { kind, name } = object.id;

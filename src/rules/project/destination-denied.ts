@@ -23,19 +23,17 @@ function checkDestination(app: App, model: Model): Diagnostic | undefined {
   if (!project) return undefined;
   const [server, name, namespace] = ['server', 'name', 'namespace'].map((key) => fieldOf(app.spec, 'destination', key));
   const cluster = server ?? name;
-  const isNamespaceOpen = namespace ? !isText(namespace) : app.isPartial;
-  if (!isText(cluster) || (server && name) || isNamespaceOpen) return undefined;
+  const isNamespaceUnknown = namespace ? !isText(namespace) : app.isPartial;
+  if (!isText(cluster) || (server && name) || isNamespaceUnknown) return undefined;
 
-  const [label, written, versions] = [
-    getRaw(project.name),
-    readDestination(get(app.spec, 'destination')),
-    versionsFor(app, model),
-  ];
+  const projectName = getRaw(project.name);
+  const written = readDestination(get(app.spec, 'destination'));
+  const versions = versionsFor(app, model);
   const ask = (list: Destinations): Answers[] => versions.map((version) => answersOf(list, written, version, model));
   const answers = projects.flatMap((one) => ask(destinationListsIn(model)(one).whole));
   const permissions = answers.flatMap((answer) => answer.permissions);
-  if (answers.some(({ isOpen }) => isOpen)) {
-    const message = `whether the project "${label}" permits the cluster ${cluster.value} depends on that cluster's ${server ? 'name' : 'server'}`;
+  if (answers.some(({ dependsOnCluster }) => dependsOnCluster)) {
+    const message = `whether the project "${projectName}" permits the cluster ${cluster.value} depends on that cluster's ${server ? 'name' : 'server'}`;
     return { at: cluster, apps: [app], message, help: '', unverified: { reason: 'cluster', message } };
   }
   const isDenied = permissions.every(({ verdict }) => verdict === 'denied');
@@ -51,11 +49,11 @@ function checkDestination(app: App, model: Model): Diagnostic | undefined {
     at: (isClusterPermitted && namespace) || cluster,
     apps: [app],
     severity: errorIf(isDenied),
-    groupKey: label,
-    message: `the project "${label}" ${isDenied ? 'denies' : 'does not list'} ${what}`,
+    groupKey: projectName,
+    message: `the project "${projectName}" ${isDenied ? 'denies' : 'does not list'} ${what}`,
     help:
       (isDenied ? 'A "!" rule wins over every other entry. ' : "Add it to the project's destinations. ") +
-      consequence(app, quoteOf(written, label, versions)),
+      consequence(app, quoteOf(written, projectName, versions)),
     related: [{ at: rule ?? get(project.spec, 'destinations') ?? project.at, message: "the project's destinations" }],
   };
 }

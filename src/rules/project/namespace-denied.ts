@@ -6,9 +6,9 @@ import { defineRule } from '../rule.ts';
 import { fullyKnownProjects } from '../shared/projects.ts';
 import { consequence } from '../shared/sources.ts';
 
-/** `homes` are the installs' namespaces, empty where one is not known. */
-function admits({ namespace, spec }: Declaration, wanted: string, homes: readonly string[]): boolean {
-  const own = namespace ? [getRaw(namespace), ...homes.filter(Boolean)] : homes;
+/** An entry of `installNamespaces` is empty where the install's namespace is not known. */
+function admits({ namespace, spec }: Declaration, wanted: string, installNamespaces: readonly string[]): boolean {
+  const own = namespace ? [getRaw(namespace), ...installNamespaces.filter(Boolean)] : installNamespaces;
   const patterns = getTexts(spec, 'sourceNamespaces').map(({ value }) => value);
   return own.includes('') || own.includes(wanted) || listsNamespace(patterns, wanted);
 }
@@ -19,13 +19,13 @@ export const projectNamespaceDenied = defineRule({
   summary: "An app outside Argo CD's namespace must be in its project's `sourceNamespaces`.",
   details: "Argo CD's namespace is taken from the project, or else from the install.",
   *check(model) {
-    const homes = model.installs.map(({ namespace }) => namespace ?? '');
+    const installNamespaces = model.installs.map(({ namespace }) => namespace ?? '');
     for (const app of model.apps) {
       const { namespace: at } = app;
       const projects = fullyKnownProjects(app, model);
       const [project] = projects;
       if (!isText(at) || !project) continue;
-      if (projects.some((one) => admits(one, at.value, homes))) continue;
+      if (projects.some((one) => admits(one, at.value, installNamespaces))) continue;
       const name = getRaw(project.name);
       const quote = `application '${app.label}' in namespace '${at.value}' is not permitted to use project '${name}'`;
       yield {

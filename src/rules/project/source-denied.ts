@@ -24,7 +24,7 @@ interface Refusal {
   readonly tooShallow?: Text;
 }
 
-/** Only so many patterns with a `*` are tried for the advice. */
+/** How many patterns are tried with `**` in place of `*`, to find `tooShallow`. */
 const MOST_DEEPENED = 50;
 
 const listsIn = memoize((model: Model) =>

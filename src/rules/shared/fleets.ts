@@ -18,9 +18,9 @@ export interface Fleet {
   readonly isOnlyFolder: boolean;
 }
 
-/** The apps on each cluster, for each file, build or chart that is applied by hand and for all that it leads to. */
+/** One fleet for each root and cluster. A root is a file, build or chart that no app loads, with the apps below it. */
 export function fleetsOf(model: Model): Fleet[] {
-  const concerned = new Set(model.apps);
+  const modelApps = new Set(model.apps);
   const isParent = (root: Producer): boolean =>
     sourcesOfProducer(root).some((source) => hasApps(model.childrenOf(source)));
   const roots = model.producers.filter(({ parent, apps }) => !parent && apps.length > 0);
@@ -29,7 +29,7 @@ export function fleetsOf(model: Model): Fleet[] {
   );
   return [...entryPoints.values()].flatMap((producers) =>
     appsByCluster(producers, model).map((apps) => ({
-      apps: [...apps].filter((app) => concerned.has(app)),
+      apps: [...apps].filter((app) => modelApps.has(app)),
       isOnlyFolder: producers.length > 1,
     })),
   );

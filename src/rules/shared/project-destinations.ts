@@ -42,19 +42,19 @@ const knownClusters = memoize(({ clusters }: Model) => ({
 export interface Answers {
   readonly permissions: readonly Permission[];
   /** The app names its cluster in one way, the project in the other, and only the cluster list could tell. */
-  readonly isOpen: boolean;
+  readonly dependsOnCluster: boolean;
 }
 
 export function answersOf(list: Destinations, written: Destination, version: Version, model: Model): Answers {
   const [given, other] = written.server ? (['server', 'name'] as const) : (['name', 'server'] as const);
   if (other === 'name' && !hasFeature(version, 'serverResolvesToName'))
-    return { permissions: [list.permits(written, version)], isOpen: false };
+    return { permissions: [list.permits(written, version)], dependsOnCluster: false };
   const known = knownClusters(model)[given].get(written[given]);
   if (known) {
     const permissions = known.map((cluster) => list.permits({ ...written, [other]: cluster[other] }, version));
-    return { permissions, isOpen: false };
+    return { permissions, dependsOnCluster: false };
   }
   const permissions = list.permitsEach(other, written, version);
-  if (!permissions) return { permissions: [], isOpen: true };
-  return { permissions, isOpen: permissions.some(isPermitted) && !permissions.every(isPermitted) };
+  if (!permissions) return { permissions: [], dependsOnCluster: true };
+  return { permissions, dependsOnCluster: permissions.some(isPermitted) && !permissions.every(isPermitted) };
 }

@@ -5,8 +5,8 @@ import { type Producer, producersIn, sourcesOfProducer } from '../../load/produc
 
 /** The groups of apps that are applied together: those of one file, build or chart, and those of one directory app. */
 export function siblingApps(model: Model): App[][] {
-  const concerned = new Set(model.apps);
-  const appsOf = ({ apps }: Producer): App[] => apps.filter((app) => concerned.has(app));
+  const modelApps = new Set(model.apps);
+  const appsOf = ({ apps }: Producer): App[] => apps.filter((app) => modelApps.has(app));
   const producers = producersIn(model.checkout, model);
   const directories = producers
     .flatMap(sourcesOfProducer)

@@ -30,14 +30,14 @@ const NONE: UnseenOperator = { withWebhook: undefined, withCrd: undefined };
 /** A reason counts only if it holds for every app that deploys the object. */
 export function unseenOperatorOf({ crd, sources = [] }: ValidatedObject, model: Model): UnseenOperator {
   if (!crd) return NONE;
-  const known = cached(answersIn(model), crd, () => new Map());
+  const known = cached(operatorCacheOf(model), crd, () => new Map());
   const ofApps = sources.map(({ app }) => cached(known, app, () => operatorFor(app, crd, model)));
   const inEvery = (key: keyof UnseenOperator): App | undefined =>
     ofApps.every((one) => one[key]) ? ofApps[0]?.[key] : undefined;
   return { withWebhook: inEvery('withWebhook'), withCrd: inEvery('withCrd') };
 }
 
-const answersIn = memoize((_model: Model) => new Map<KubeObject, Map<App, UnseenOperator>>());
+const operatorCacheOf = memoize((_model: Model) => new Map<KubeObject, Map<App, UnseenOperator>>());
 
 function operatorFor(app: App, crd: KubeObject, model: Model): UnseenOperator {
   const byCluster = unseenByCluster(model);
@@ -81,7 +81,7 @@ const runsController = ({ sources }: App, model: Model): boolean =>
     appliedBy(source, model)?.objects.some(({ id }) => /^(Deployment|StatefulSet|DaemonSet)$/.test(id.kind)),
   );
 
-/** All that names a source or the parts that it lacks. This repository's own URL says nothing of one source. */
+/** The text to search for an operator's name. This repository's URL is left out, since many sources share it. */
 function namesOf(source: Source, model: Model): string {
   const { app, repoURL, chart, path, contents } = source;
   const url = getRaw(repoURL);

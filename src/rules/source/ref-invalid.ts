@@ -70,7 +70,7 @@ function faultInUse(source: Source, { node, outcome, ref, parameter }: ValueFile
     return { message: `"${text}" refers to an OCI source, but a ref is always opened with git`, help };
   }
   if (ref && parameter !== undefined && featureHolds(model.versions, 'fileParameterRefs') === 'never') {
-    // There `$name` becomes empty, which leaves a path from the root of the source's own repository.
+    // Before 2.13 `$name` becomes empty, which leaves a path from the root of the source's own repository.
     if (!source.chart && repoKey(getRaw(ref.repoURL)) === repoKey(getRaw(source.repoURL))) return undefined;
     const help = consequence(app, 'no such file or directory');
     return { message: 'a file parameter can use a ref only from Argo CD 2.13', help };
@@ -128,7 +128,7 @@ export const sourceRefInvalid = defineRule({
         const fault = faultInUse(source, valueFile, model);
         if (fault) yield { at: valueFile.node, affectedSources: [source], ...fault };
       }
-      if (source.valueFiles.length > 0) yield* inRevisions(source, model);
+      yield* inRevisions(source, model);
     }
   },
 });

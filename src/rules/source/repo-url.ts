@@ -12,8 +12,8 @@ import { consequence } from '../shared/sources.ts';
 
 const CERTAINLY_GIT = /^ssh:|^[\w-]+@[^/]+:|^https:\/\/github\.com\/[^/]+\/[^/]+\/?$/;
 
-/** What only the repository's own answer shows. */
-function* inAnswers(model: Model): Generator<Diagnostic> {
+/** The faults in a repoURL that show only when its chart is pulled. */
+function* inFailedPulls(model: Model): Generator<Diagnostic> {
   for (const { namedBy, request, pulled, repositoryAt: at, blame } of failedPulls(model)) {
     if (namedBy !== 'source') continue;
     const { kind, repository } = request;
@@ -42,7 +42,7 @@ export const sourceRepoUrl = defineRule({
   dependsOnArgoVersion: true,
   *check(model) {
     const { sources, repositories, versions } = model;
-    yield* inAnswers(model);
+    yield* inFailedPulls(model);
     const helmUrls = repositories.filter(({ type }) => type === 'helm').map(({ url }) => url);
     const helmRepositories = new Set(helmUrls.map(repoKey).filter(Boolean));
     for (const source of sources) {

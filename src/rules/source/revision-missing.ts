@@ -7,13 +7,12 @@ import { defineRule } from '../rule.ts';
 import { setFaults } from '../shared/sets.ts';
 import { consequence } from '../shared/sources.ts';
 
-function meant(name: string, refs: readonly string[]): string | undefined {
-  const tidied = [
-    name.replace(/^(origin|heads|tags)\//, ''),
-    `v${name}`,
-    name === 'master' ? 'main' : name === 'main' ? 'master' : '',
-  ];
-  return name.toUpperCase() === 'HEAD' ? 'HEAD' : (tidied.find((ref) => refs.includes(ref)) ?? nearest(name, refs));
+function refMeantBy(name: string, refs: readonly string[]): string | undefined {
+  if (name.toUpperCase() === 'HEAD') return 'HEAD';
+  const spellings = [name.replace(/^(origin|heads|tags)\//, ''), `v${name}`];
+  if (name === 'master') spellings.push('main');
+  if (name === 'main') spellings.push('master');
+  return spellings.find((ref) => refs.includes(ref)) ?? nearest(name, refs);
 }
 
 export const sourceRevisionMissing = defineRule({
@@ -30,16 +29,14 @@ export const sourceRevisionMissing = defineRule({
       const name = getRaw(targetRevision) || 'HEAD';
       const isRange = /[*^~<>=|x]/.test(name) && isConstraint(name) && !isVersion(name);
       const isTooOld = isRange && featureHolds(model.versions, 'versionRanges') === 'never';
-      const advice = isTooOld
-        ? 'Version ranges need Argo CD 2.12. '
-        : isRange
-          ? ''
-          : didYouMean(meant(name, revision.refs));
+      const rangeAdvice = isTooOld ? 'Version ranges need Argo CD 2.12. ' : '';
+      const advice = isRange ? rangeAdvice : didYouMean(refMeantBy(name, revision.refs));
+      const problem = isRange && !isTooOld ? 'matches no tag' : 'is not a branch, tag or commit';
       yield {
         at: targetRevision ?? node,
         affectedSources: [source],
         unverified: assumptionIn([repoURL]),
-        message: `"${name}" ${isRange && !isTooOld ? 'matches no tag' : 'is not a branch, tag or commit'} of ${getRaw(repoURL).trim()}`,
+        message: `"${name}" ${problem} of ${getRaw(repoURL).trim()}`,
         help: advice + consequence(app, `unable to resolve '${name}' to a commit SHA`),
       };
     }

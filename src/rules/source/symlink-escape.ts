@@ -47,7 +47,7 @@ export const sourceSymlinkEscape = defineRule({
       for (const [path, target] of links) {
         if (!escapes(path, target)) continue;
         yield {
-          at: { file: { path, origin: origin, text: target }, start: 0, end: target.length },
+          at: { file: { path, origin, text: target }, start: 0, end: target.length },
           sources,
           fingerprint: target,
           message: `the link points to "${target}", outside the repository, which fails every app that loads it`,

@@ -9,7 +9,8 @@ export const sourceTracksPrBranch = defineRule({
     'The branch is usually deleted with the merge. The rule is silent for a fork, and for a branch that an app on the base already tracks.',
   needsChange: true,
   *check({ sources, ownBranch, isSelf }) {
-    for (const source of ownBranch ? sources : []) {
+    if (!ownBranch) return;
+    for (const source of sources) {
       if (!source.targetRevision || !tracksBranch(source, ownBranch, isSelf)) continue;
       yield {
         at: source.targetRevision,

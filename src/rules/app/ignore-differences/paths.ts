@@ -5,7 +5,7 @@ import { hasPlaceholder } from '../../../yaml/placeholder.ts';
 import type { Diagnostic } from '../../diagnostic.ts';
 
 /** Each form that a pointer cannot have, with what to write instead. */
-const POINTER_SLIPS: readonly (readonly [form: RegExp, why: string, advice: string])[] = [
+const POINTER_MISTAKES: readonly (readonly [form: RegExp, why: string, advice: string])[] = [
   [/^[^/]/, 'does not start with "/"', 'Write each step after a "/", or list a jq path under jqPathExpressions.'],
   [/\[(\d*|\*)\](\/|$)/, 'indexes a list with brackets', 'Write an index as a step of its own, as in /containers/0.'],
   [/\/[*-](\/|$)/, 'has a wildcard, which pointers lack', 'Use jqPathExpressions, where [] means every item.'],
@@ -13,11 +13,11 @@ const POINTER_SLIPS: readonly (readonly [form: RegExp, why: string, advice: stri
   [/\/metadata\/(annotations|labels)\/[^/]+\/./, 'has a "/" inside a key', 'Write that "/" as ~1.'],
 ];
 
-export function* slipsInPaths(entry: Node): Generator<Diagnostic> {
+export function* inPaths(entry: Node): Generator<Diagnostic> {
   for (const at of getTexts(entry, 'jsonPointers')) {
-    const slip = hasPlaceholder(at.value) ? undefined : POINTER_SLIPS.find(([form]) => form.test(at.value));
-    if (!slip) continue;
-    const [, why, advice] = slip;
+    const mistake = hasPlaceholder(at.value) ? undefined : POINTER_MISTAKES.find(([form]) => form.test(at.value));
+    if (!mistake) continue;
+    const [, why, advice] = mistake;
     const help = `${advice} The pointer finds nothing, and Argo CD does not say so.`;
     yield { at, message: `the JSON pointer "${at.value}" ${why}`, help };
   }

@@ -6,9 +6,9 @@ import { BUILT_IN_KINDS } from '../../../kube/scope.ts';
 import { isText, type Node } from '../../../yaml/node.ts';
 import type { Diagnostic } from '../../diagnostic.ts';
 
-const NEVER = 'The entry matches nothing, and Argo CD does not say so.';
+const MATCHES_NOTHING = 'The entry matches nothing, and Argo CD does not say so.';
 
-/** No CRD can add a kind to these, since its group needs a dot. */
+/** No CRD can add a kind to these groups, since a CRD's group must contain a dot. */
 const CLOSED_GROUPS: readonly string[] = ['', 'apps', 'autoscaling', 'batch'];
 
 /** Kinds of the core group that nobody deploys, and so are in no table. */
@@ -16,16 +16,16 @@ const OTHER_CORE_KINDS: readonly string[] = ['Binding', 'ComponentStatus'];
 
 const isPattern = (text: string): boolean => /[*?[{]/.test(text);
 
-function slipInGroup(group: Node | undefined): Diagnostic | undefined {
+function inGroup(group: Node | undefined): Diagnostic | undefined {
   if (!isText(group) || isPattern(group.value)) return undefined;
   const [, beforeVersion] = /^(?:(.*)\/)?v\d+(?:(?:alpha|beta)\d+)?$/.exec(group.value) ?? [undefined, group.value];
   const meant = beforeVersion === undefined || beforeVersion === 'core' ? '' : beforeVersion;
   if (meant === group.value) return undefined;
   const advice = meant === '' ? 'The core group is written "".' : `Write "${meant}", with no version.`;
-  return { at: group, message: `"${group.value}" is not an API group`, help: `${advice} ${NEVER}` };
+  return { at: group, message: `"${group.value}" is not an API group`, help: `${advice} ${MATCHES_NOTHING}` };
 }
 
-function slipInKind(group: Node | undefined, kind: Node | undefined): Diagnostic | undefined {
+function inKind(group: Node | undefined, kind: Node | undefined): Diagnostic | undefined {
   if ((group && !isText(group)) || !isText(kind) || isPattern(kind.value)) return undefined;
   const written = group?.value ?? '';
   const inGroup = BUILT_IN_KINDS.filter((one) => one.group === written).map((one) => one.kind);
@@ -34,22 +34,22 @@ function slipInKind(group: Node | undefined, kind: Node | undefined): Diagnostic
   const where = written === '' ? 'the core group' : `the group "${written}"`;
   const message = `${where} has no kind "${kind.value}"`;
   const home = BUILT_IN_KINDS.find((one) => one.kind === kind.value);
-  if (home) return { at: group ?? kind, message, help: `Set group to "${home.group}". ${NEVER}` };
+  if (home) return { at: group ?? kind, message, help: `Set group to "${home.group}". ${MATCHES_NOTHING}` };
   const guess = nearest(kind.value, inGroup);
-  if (guess) return { at: kind, message, help: `Did you mean "${guess}"? ${NEVER}` };
+  if (guess) return { at: kind, message, help: `Did you mean "${guess}"? ${MATCHES_NOTHING}` };
   if (!CLOSED_GROUPS.includes(written)) return undefined;
-  return { at: group ?? kind, message, help: `Set group to the kind's own, or to "*". ${NEVER}` };
+  return { at: group ?? kind, message, help: `Set group to the kind's own, or to "*". ${MATCHES_NOTHING}` };
 }
 
-export function* slipsInSelector(entry: Node): Generator<Diagnostic> {
+export function* inSelector(entry: Node): Generator<Diagnostic> {
   const [group, kind] = [fieldOf(entry, 'group'), fieldOf(entry, 'kind')];
-  const slip = slipInGroup(group) ?? slipInKind(group, kind);
-  if (slip) yield slip;
+  const diagnostic = inGroup(group) ?? inKind(group, kind);
+  if (diagnostic) yield diagnostic;
 
   for (const key of ['name', 'namespace']) {
     const at = fieldOf(entry, key);
     if (!isText(at) || !at.value.includes('*')) continue;
     const message = `the ${key} "${at.value}" is compared exactly, not as a pattern`;
-    yield { at, message, help: `Leave it out to match every ${key}. ${NEVER}` };
+    yield { at, message, help: `Leave it out to match every ${key}. ${MATCHES_NOTHING}` };
   }
 }

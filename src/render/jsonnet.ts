@@ -1,5 +1,6 @@
 // The Jsonnet of a directory source, evaluated by the real jsonnet as far as that is possible.
 
+import { uniqueBy } from '../common/collections.ts';
 import type { Fault } from '../common/fault.ts';
 import { type Span, startOfFile } from '../common/file.ts';
 import { isUnverified, type UnverifiedReason } from '../common/unverified.ts';
@@ -68,7 +69,7 @@ function withoutImport(needed: JsonnetImport, entry: JsonnetModule, program: Jso
   return unevaluated(entry, program, why, at, needed);
 }
 
-/** What can be said with no output: which imports are missing, and that apps may be. */
+/** For a file that gave no output: its missing imports, and a gap that says whether it may hide apps. */
 function unevaluated(
   entry: JsonnetModule,
   program: JsonnetProgram,
@@ -98,9 +99,11 @@ function missingImports(entry: JsonnetModule, program: JsonnetProgram, needed: J
 /** The files of a source share their libraries, and so their faults. Of two on one line, the certain one is kept. */
 function withoutRepeats({ objects, gaps, faults }: RenderOutput): RenderOutput {
   const placeOf = ({ at }: { readonly at?: Span }): string => `${at?.file.path} ${at?.start}`;
-  const gapsByKey = new Map(gaps.map((gap) => [`${placeOf(gap)} ${JSON.stringify(gap.why)}`, gap]));
   const certain = new Set(faults.filter(({ isUncertain }) => !isUncertain).map(placeOf));
   const kept = faults.filter((fault) => !fault.isUncertain || !certain.has(placeOf(fault)));
-  const faultsByKey = new Map(kept.map((fault) => [`${placeOf(fault)} ${fault.message}`, fault]));
-  return { objects, gaps: [...gapsByKey.values()], faults: [...faultsByKey.values()] };
+  return {
+    objects,
+    gaps: uniqueBy(gaps, (gap) => `${placeOf(gap)} ${JSON.stringify(gap.why)}`),
+    faults: uniqueBy(kept, (fault) => `${placeOf(fault)} ${fault.message}`),
+  };
 }

@@ -1,6 +1,7 @@
 // Two public charts are understood from their values alone, for when they are not downloaded or helm cannot run.
+
 import { chartInstall } from '../argocd/install/chart.ts';
-import type { UnverifiedReason } from '../common/unverified.ts';
+import { isUnverified, type UnverifiedReason } from '../common/unverified.ts';
 import type { Dependency } from '../helm/chart.ts';
 import { Tpl } from '../helm/tpl.ts';
 import { compose, newMapping, newText, newUnknown, setIn, walk, withText } from '../yaml/edit.ts';
@@ -63,7 +64,7 @@ function itemObjects(entry: Node, tpl: Tpl): Node[] {
   const template = get(entry, 'template');
   return getItems(entry, 'items').flatMap((item) => {
     const objects = template ? tpl.objects(template, item) : [];
-    return 'reason' in objects ? [unknownApp(item, objects)] : objects;
+    return isUnverified(objects) ? [unknownApp(item, objects)] : objects;
   });
 }
 
@@ -72,7 +73,7 @@ function extraObjects(object: Node, tpl: Tpl): Node[] {
   // A ConfigMap may hold a plugin, whose commands matter more than what is templated in it.
   if (object.kind === 'map' && (!hasActions || get(object, 'data'))) return [object];
   const objects = tpl.objects(object);
-  if (!('reason' in objects)) return objects;
+  if (!isUnverified(objects)) return objects;
   const kind = isText(object) ? /^kind:\W*(\w+)/m.exec(object.value)?.[1] : getString(object, 'kind');
   return kind === 'Application' || kind === 'ApplicationSet' ? [unknownApp(object, objects)] : [];
 }

@@ -36,11 +36,11 @@ function withMarks(first: Node, second: Node | undefined, mark: (node: Node, sec
   return first.text === second.text ? first : mark(first, second.text);
 }
 
-/** For Argo CD's own objects, whose values are followed. */
+/** Makes each random value unknown. For Argo CD's own objects, whose values decide what is loaded next. */
 export const withoutRandom = (first: Node, second: Node | undefined): Node =>
   withMarks(first, second, (node) => newUnknown(node, RANDOM));
 
-/** For all others, which are still checked and printed as they are. */
+/** Keeps each random value, and notes what the second render printed. For all other objects. */
 export const withRandomMarked = (first: Node, second: Node | undefined): Node =>
   withMarks(first, second, (node, secondText) => (node.kind === 'scalar' ? { ...node, secondText } : node));
 

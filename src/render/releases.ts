@@ -15,14 +15,15 @@ import type { Chart } from '../helm/chart.ts';
 import { type HelmParameter, mergedValues, type Release } from '../helm/values.ts';
 import { mergeChartValues, withoutDefaults } from '../kustomize/chart-values.ts';
 import type { InflatedChart, Kustomization } from '../kustomize/kustomization.ts';
+import { readsValuesFile } from '../kustomize/references.ts';
 import { joinPath } from '../tree/paths.ts';
 import { readFilesAt, whyUnreadable } from '../tree/read.ts';
 import { hasContent } from '../yaml/document.ts';
 import { getRaw, newText, newUnknown, unknownIn, withText } from '../yaml/edit.ts';
-import { get, getFields, getItems, getString, getTexts, isText, isTrue, type Node } from '../yaml/node.ts';
+import { get, getItems, getString, getTexts, isText, isTrue, type Node } from '../yaml/node.ts';
 import { firstNode, parseEmbedded, readYaml, textOfFile } from '../yaml/read.ts';
 
-/** The file's own finding or unverified item says more, where it has one. */
+/** A general reason. Where the file has a finding or an unverified item of its own, that gives the details. */
 export const VALUES_UNREAD: UnverifiedReason = {
   reason: 'helm-values',
   message: 'some of the values of the chart cannot be read here',
@@ -38,31 +39,36 @@ export async function releaseOfSource(source: Source): Promise<Release | Unverif
   const read = await readValueFiles(source);
   if (!read) return source.valueFiles.map(whyNotDownloaded).find((why) => why?.skipped) ?? VALUES_UNREAD;
 
-  const files = withoutRepeats(read.filter(({ entry }) => entry.parameter === undefined));
+  const files = filesInOrder(read.filter(({ entry }) => entry.parameter === undefined));
   const unreadable = files.map(whyUnreadable).find(isPresent);
   if (unreadable) return unreadable;
-  const inlineText = get(helm, 'values');
-  const inlineDocuments = isText(inlineText) ? parseEmbedded(inlineText).documents : [];
-  const inline = inlineDocuments.find(hasContent);
-  const inlineValues = get(helm, 'valuesObject') ?? inline?.node();
-  const isInlineUsable = get(helm, 'valuesObject') ? inlineValues?.kind === 'map' : !inline || inline.shape === 'map';
-  if (!isInlineUsable || files.some(isUnusable)) return VALUES_UNREAD;
-  const apiVersions = getTexts(helm, 'apiVersions').map(({ value }) => value);
+  const inline = inlineLayersOf(helm);
+  if (!inline || files.some(isUnusable)) return VALUES_UNREAD;
 
   const parameters = getItems(helm, 'parameters').map((parameter) => parameterOf(parameter, source));
   return {
     name: releaseName(getString(helm, 'releaseName') || getRaw(source.app.name)),
     namespace: getString(helm, 'namespace') || getString(source.app.spec, 'destination', 'namespace'),
-    layers: inlineValues ? [...files, inlineValues] : files,
+    layers: [...files, ...inline],
     parameters: [...lastOfEachName(parameters), ...read.flatMap(fileParameterOf)],
     kubeVersion: kubeVersionOf(helm) ?? source.app.kubeVersion,
-    apiVersions: apiVersions.length > 0 ? apiVersions : undefined,
+    apiVersions: apiVersionsOf(helm),
     flags: [
       ...(isTrue(helm, 'skipCrds') ? [] : ['--include-crds' as const]),
       ...(isTrue(helm, 'skipTests') ? ['--skip-tests' as const] : []),
     ],
     skipsSchema: isTrue(helm, 'skipSchemaValidation'),
   };
+}
+
+/** `valuesObject`, or else `values`. Empty if neither is set, and undefined if Helm would refuse the one that is. */
+function inlineLayersOf(helm: Node | undefined): Node[] | undefined {
+  const valuesObject = get(helm, 'valuesObject');
+  if (valuesObject) return valuesObject.kind === 'map' ? [valuesObject] : undefined;
+  const text = get(helm, 'values');
+  const document = isText(text) ? parseEmbedded(text).documents.find(hasContent) : undefined;
+  if (!document) return [];
+  return document.shape === 'map' ? [document.node()].filter(isPresent) : undefined;
 }
 
 /** Helm would refuse it, which a rule reports. Only the first document of a file of values is sure to be read. */
@@ -72,13 +78,13 @@ export function isUnusable(file: TreeFile): boolean {
 }
 
 /** A file that is named by itself keeps that place, even if a pattern matches it too. */
-function withoutRepeats(read: readonly ReadEntry[]): TreeFile[] {
+function filesInOrder(read: readonly ReadEntry[]): TreeFile[] {
   const isPattern = ({ entry }: ReadEntry): boolean => looksLikeGlob(getRaw(entry.node));
   const named = new Set(read.filter((one) => !isPattern(one)).flatMap(({ files }) => files));
   return read.flatMap((one) => (isPattern(one) ? one.files.filter((file) => !named.has(file)) : one.files));
 }
 
-/** Argo CD keeps them in a map for each flag. */
+/** Argo CD keeps the parameters of each flag in a map, so of two with one name the last wins. */
 const lastOfEachName = (parameters: readonly HelmParameter[]): HelmParameter[] =>
   uniqueBy(parameters, ({ flag, name }) => `${flag} ${name}`);
 
@@ -112,6 +118,11 @@ function fileParameterOf({ entry: { parameter: name, node }, files: [file] }: Re
 /** Argo CD cuts off what follows the numbers, such as a provider's suffix. */
 const kubeVersionOf = (settings: Node | undefined): string | undefined =>
   /^\s*v?(\d+(?:\.\d+){1,2})/.exec(getRaw(settings, 'kubeVersion'))?.[1];
+
+function apiVersionsOf(settings: Node | undefined): string[] | undefined {
+  const apiVersions = getTexts(settings, 'apiVersions').map(({ value }) => value);
+  return apiVersions.length > 0 ? apiVersions : undefined;
+}
 
 function parameterOf(parameter: Node, source: Source): HelmParameter {
   const node = get(parameter, 'value');
@@ -153,10 +164,8 @@ export function releaseOfInflated(
 
   const inline = get(node, 'valuesInline');
   const values = mergeChartValues(node, main[0] ? firstNode(main[0]) : defaults);
-  const isReplaced = getString(node, 'valuesMerge') === 'replace' && getFields(inline).size > 0;
-  const unmerged = inline && isReplaced ? [inline] : main;
+  const unmerged = inline && !readsValuesFile(node) ? [inline] : main;
   const merged = values ? [main[0] ? values : withoutDefaults(values, defaults)] : unmerged;
-  const apiVersions = getTexts(node, 'apiVersions').map(({ value }) => value);
   return {
     name: releaseName(getString(node, 'releaseName') || 'release-name'),
     namespace: getString(node, 'namespace') || namespace,
@@ -164,7 +173,7 @@ export function releaseOfInflated(
     isForKustomize: true,
     parameters: [],
     kubeVersion: kubeVersionOf(node) ?? kubeVersion,
-    apiVersions: apiVersions.length > 0 ? apiVersions : undefined,
+    apiVersions: apiVersionsOf(node),
     flags: INFLATION_FLAGS.filter(([field]) => isTrue(node, field)).map(([, flag]) => flag),
   };
 }

@@ -1,12 +1,13 @@
 // The output of a known chart, named by a source or as a dependency of a chart in git.
 
 import { argoKindOf } from '../argocd/declaration.ts';
+import { isPresent } from '../common/collections.ts';
 import { isUnverified, type UnverifiedReason } from '../common/unverified.ts';
 import type { Release } from '../helm/values.ts';
 import { objectOf } from '../kube/object.ts';
 import { baseName } from '../tree/paths.ts';
 import { compose, getRaw, mergePatch, newText } from '../yaml/edit.ts';
-import { get, getString, type Node } from '../yaml/node.ts';
+import { get, getString, getTexts, type Node } from '../yaml/node.ts';
 import type { ChartInput, KnownChartInput } from './input.ts';
 import { isKnownDependency, type KnownChart, knownChartObjects } from './known-charts.ts';
 import { appGap, type RenderOutput } from './output.ts';
@@ -25,8 +26,7 @@ export function renderKnownChart({ name: at, version, release, areValuesGuessed 
 export function renderKnownDependencies({ chart, release }: ChartInput, values: Node | undefined): RenderOutput[] {
   return chart.dependencies.flatMap((dependency) => {
     const { node, name } = dependency;
-    const condition = getString(node, 'condition').split(',')[0]?.split('.') ?? [];
-    if (!isKnownDependency(dependency) || getRaw(values, ...condition) === 'false') return [];
+    if (!isKnownDependency(dependency) || !isEnabled(node, values)) return [];
     // Helm hands a chart's `global` values down to its dependencies.
     const global = compose(node, { global: get(values, 'global') });
     const own = mergePatch(get(values, getString(node, 'alias') || name), global);
@@ -38,6 +38,22 @@ export function renderKnownDependencies({ chart, release }: ChartInput, values: 
       namespace: namespaceOf(release, node),
     });
   });
+}
+
+/**
+ * As Helm's processDependencyConditions and processDependencyTags: the first condition that is a boolean decides.
+ * Without one, the dependency is off if some of its tags are false and none is true.
+ */
+function isEnabled(dependency: Node, values: Node | undefined): boolean {
+  const booleanAt = (keys: readonly string[]): boolean | undefined => {
+    const node = get(values, ...keys);
+    return node?.kind === 'scalar' && typeof node.value === 'boolean' ? node.value : undefined;
+  };
+  const conditions = getString(dependency, 'condition').trim().split(',');
+  const byCondition = conditions.map((path) => booleanAt(path.split('.'))).find(isPresent);
+  if (byCondition !== undefined) return byCondition;
+  const tags = getTexts(dependency, 'tags').map(({ value }) => booleanAt(['tags', value]));
+  return tags.includes(true) || !tags.includes(false);
 }
 
 function outputOf(chart: KnownChart, areValuesGuessed = false): RenderOutput {

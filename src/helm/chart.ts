@@ -1,10 +1,12 @@
 // A chart in a tree: its metadata, its default values and its dependencies.
 
 import { type Span, startOfPath, type TreeFile } from '../common/file.ts';
+import { isUnverified } from '../common/unverified.ts';
 import { compileGlob } from '../golang/glob.ts';
 import { satisfies } from '../golang/semver.ts';
 import { baseName, foldersAbove, joinPath } from '../tree/paths.ts';
 import { readFileAt } from '../tree/read.ts';
+import { unpack } from '../tree/registry/archive.ts';
 import type { Tree } from '../tree/tree.ts';
 import { getRaw } from '../yaml/edit.ts';
 import { get, getItems, getString, type Node } from '../yaml/node.ts';
@@ -55,7 +57,7 @@ export async function loadChart(tree: Tree, path: string, source: DependencySour
   ]);
   const metadata = firstNode(chartFile);
   const listed = listedDependencies(metadata, firstNode(requirements));
-  const isVendored = listed.length > 0 ? await vendoredIn(tree, joinPath(path, 'charts')) : () => false;
+  const isVendored = listed.length > 0 ? await vendoredIn(tree, joinPath(path, 'charts'), listed) : () => false;
   const lockName = getString(metadata, 'apiVersion') === 'v2' ? 'Chart.lock' : 'requirements.lock';
   const [lockFile, ignoreFile] = listed.length > 0 ? await Promise.all([read(lockName), read('.helmignore')]) : [];
   const lock = ignoredBy(ignoreFile, lockName) ? undefined : lockFile;
@@ -99,16 +101,31 @@ function ignoredBy(ignoreFile: TreeFile | undefined, path: string): Span | undef
   return line && { file, start: line.index, end: line.index + line[0].trimEnd().length };
 }
 
-async function vendoredIn(tree: Tree, path: string): Promise<(name: string) => boolean> {
+/** Helm knows a subchart by the name in its Chart.yaml, whatever its folder or archive is called. */
+async function vendoredIn(tree: Tree, path: string, listed: readonly Node[]): Promise<(name: string) => boolean> {
   const folder = tree.lookup(path);
   if (folder.kind !== 'directory') return () => folder.kind === 'submodule';
-  const names = await Promise.all(
-    tree.children(folder.path).map(async (child) => {
-      const metadata = firstNode(await readFileAt(tree, joinPath(folder.path, `${child}/Chart.yaml`)));
-      return getString(metadata, 'name') || child;
-    }),
-  );
-  return (wanted) => names.some((name) => name === wanted || (name.endsWith('.tgz') && name.startsWith(wanted)));
+  const wanted = listed.map((node) => getString(node, 'name'));
+  const nameOf = async (child: string): Promise<string | undefined> => {
+    const childPath = joinPath(folder.path, child);
+    if (!child.endsWith('.tgz')) return getString(firstNode(await readFileAt(tree, `${childPath}/Chart.yaml`)), 'name');
+    // Most archives keep the name that Helm gave them, and need not be unpacked.
+    return wanted.find((name) => isArchiveOf(child, name)) ?? nameInArchive(await readFileAt(tree, childPath));
+  };
+  const names = await Promise.all(tree.children(folder.path).map(async (child) => (await nameOf(child)) || child));
+  // An archive that cannot be read is left with its file name.
+  return (one) => names.some((name) => name === one || (name.endsWith('.tgz') && name.startsWith(one)));
+}
+
+/** Whether a file is named NAME-VERSION.tgz. */
+export const isArchiveOf = (file: string, name: string): boolean =>
+  file.startsWith(name) && /^-v?\d[^/]*\.tgz$/.test(file.slice(name.length));
+
+function nameInArchive(file: TreeFile | undefined): string | undefined {
+  const entries = file && unpack(file.bytes);
+  if (!file || !entries || isUnverified(entries)) return undefined;
+  const chartFile = entries.find(({ path }) => /^[^/]+\/Chart\.yaml$/.test(path));
+  return chartFile && getString(firstNode({ ...file, bytes: chartFile.bytes }), 'name');
 }
 
 async function locateLocal(tree: Tree, chart: string, dependency: Node): Promise<Dependency['local']> {

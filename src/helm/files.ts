@@ -3,7 +3,7 @@ import { memoize } from '../common/memo.ts';
 import { baseName, joinPath } from '../tree/paths.ts';
 import { contentsBelow } from '../tree/read.ts';
 import type { Tree } from '../tree/tree.ts';
-import { type Chart, isChart } from './chart.ts';
+import { type Chart, isArchiveOf, isChart } from './chart.ts';
 
 /** Where a file of a chart lies. */
 export interface ChartFile {
@@ -43,9 +43,6 @@ const listChart = memoize(({ tree, path, dependencies }: Chart) => {
   }
   return { files, submodules };
 });
-
-const isArchiveOf = (file: string, folder: string): boolean =>
-  file.startsWith(folder) && /^-v?\d[^/]*\.tgz$/.test(file.slice(folder.length));
 
 /** By its path from the chart's folder. A subchart's templates count too. */
 export const isTemplate = (path: string): boolean => /^(charts\/[^/]+\/)*templates\//.test(path);

@@ -31124,12 +31124,12 @@ var unique = (values) => [...new Set(values)];
 var uniqueBy = (values, keyOf4) => [
   ...new Map(values.map((value) => [keyOf4(value), value])).values()
 ];
-function partitionPoint(sorted3, isBefore) {
+function partitionPoint(sorted2, isBefore) {
   let low = 0;
-  let high = sorted3.length;
+  let high = sorted2.length;
   while (low < high) {
     const middle = low + high >>> 1;
-    if (isBefore(sorted3[middle])) low = middle + 1;
+    if (isBefore(sorted2[middle])) low = middle + 1;
     else high = middle;
   }
   return low;
@@ -33441,6 +33441,58 @@ ${gap}` : gap || " ";
   return folded2;
 }
 
+// src/yaml/small-map.ts
+var SmallMap = class {
+  firstKey = void 0;
+  first = void 0;
+  secondKey = void 0;
+  second = void 0;
+  get size() {
+    return Number(this.first !== void 0) + Number(this.second !== void 0);
+  }
+  get(key) {
+    if (key === this.firstKey) return this.first;
+    return key === this.secondKey ? this.second : void 0;
+  }
+  has(key) {
+    return this.get(key) !== void 0;
+  }
+  /** Returns the map to go on with, which is a new Map once there is a third key. */
+  set(key, value) {
+    if (this.firstKey === void 0 || key === this.firstKey) {
+      this.firstKey = key;
+      this.first = value;
+    } else if (this.secondKey === void 0 || key === this.secondKey) {
+      this.secondKey = key;
+      this.second = value;
+    } else {
+      return (/* @__PURE__ */ new Map()).set(this.firstKey, this.first).set(this.secondKey, this.second).set(key, value);
+    }
+    return this;
+  }
+  forEach(visit) {
+    if (this.first) visit(this.first, this.firstKey, this);
+    if (this.second) visit(this.second, this.secondKey, this);
+  }
+  keys() {
+    return this.toArray().map(([key]) => key).values();
+  }
+  values() {
+    return this.toArray().map(([, value]) => value).values();
+  }
+  entries() {
+    return this.toArray().values();
+  }
+  [Symbol.iterator]() {
+    return this.entries();
+  }
+  toArray() {
+    if (!this.first) return [];
+    const first = [this.firstKey, this.first];
+    return this.second ? [first, [this.secondKey, this.second]] : [first];
+  }
+};
+
 // src/yaml/tags.ts
 var CORE = "tag:yaml.org,2002:";
 function taggedValue(tag, text, start, end) {
@@ -33460,6 +33512,8 @@ var NodeBuilder = class {
   root;
   /** In the `resource` dialect, the first thing that only kustomize rejects. */
   strictFault;
+  /** In the `json` dialect, whether the other one may give other nodes, or a `strictFault`. */
+  dependsOnDialect = false;
   file;
   dialect;
   frames = [];
@@ -33480,13 +33534,14 @@ var NodeBuilder = class {
   /** Throws what can be judged only at the end of the document. */
   finish() {
     if (this.notJson && !this.replaced) throw this.notJson;
+    this.dependsOnDialect ||= this.replaced;
   }
   open(kind, start) {
     if (this.atKey()) this.collectionKey(start);
     if (this.frames.length >= LIMITS.nesting) throw tooDeep(start);
     this.top = {
       start,
-      content: kind === "map" ? /* @__PURE__ */ new Map() : [],
+      content: kind === "map" ? new SmallMap() : [],
       anchor: this.nextAnchor,
       sizeBefore: this.size++,
       height: 1,
@@ -33509,7 +33564,7 @@ var NodeBuilder = class {
     const { start, content, anchor: anchor2, height } = frame2;
     const keyStart = this.top?.keyStart ?? -1;
     const keyEnd = this.top?.keyEnd ?? -1;
-    const node = Array.isArray(content) ? { kind: "list", file, start, end, keyStart, keyEnd, items: content } : { kind: "map", file, start, end, keyStart, keyEnd, fields: content };
+    const node = Array.isArray(content) ? { kind: "list", file, start, end, keyStart, keyEnd, items: content.slice() } : { kind: "map", file, start, end, keyStart, keyEnd, fields: content };
     if (anchor2) Object.assign(anchor2, { node, size: this.size - frame2.sizeBefore, height });
     this.add(node, height);
   }
@@ -33582,6 +33637,7 @@ var NodeBuilder = class {
     this.size++;
     const keyStart = this.top?.keyStart ?? -1;
     const keyEnd = this.top?.keyEnd ?? -1;
+    if (implicit && typeof value === "boolean" && resourceScalar(text) !== value) this.dependsOnDialect = true;
     const node = { kind: "scalar", file, start, end, keyStart, keyEnd, value, text, style };
     if (nextAnchor) nextAnchor.node = node;
     if (this.atKey()) {
@@ -33600,7 +33656,9 @@ var NodeBuilder = class {
     frame2.keyStart = start;
     frame2.keyEnd = end;
     frame2.merges = implicit && text === "<<";
+    const isNotString = typeof value !== "string" || implicit && isTimestamp(text);
     if (this.dialect === "json") {
+      if (isNotString || frame2.merges) this.dependsOnDialect = true;
       if (value === null && this.objectPath().length > 0 && !this.inAnnotations()) {
         const message2 = `the key "${text}" is read as null, which JSON does not allow; quote it`;
         this.notJson ??= text === "" ? new ReadError("limit", disputed(message2), start, end) : new ReadError("rejected", message2, start, end);
@@ -33613,7 +33671,7 @@ var NodeBuilder = class {
       this.strictFault ??= new ReadError("rejected", `the key "${text}" is repeated in this mapping`, start, end);
     }
     frame2.written?.add(text);
-    if ((typeof value !== "string" || implicit && isTimestamp(text)) && this.objectPath().length > 0) {
+    if (isNotString && this.objectPath().length > 0) {
       this.strictFault ??= new ReadError(
         "rejected",
         `the key ${text} is not a string; write it as "${text}"`,
@@ -33631,16 +33689,18 @@ var NodeBuilder = class {
     if (height >= frame2.height) frame2.height = height + 1;
     const { content } = frame2;
     if (Array.isArray(content)) content.push(node);
-    else if (frame2.merges) this.merge(frame2, content, node);
-    else this.set(content, frame2.key ?? "", node);
+    else if (frame2.merges) this.merge(frame2, node);
+    else this.set(frame2, frame2.key ?? "", node);
     frame2.key = void 0;
   }
-  set(fields2, key, node) {
+  set(frame2, key, node) {
+    const fields2 = frame2.content;
     const { size: size3 } = fields2;
-    if (fields2.set(key, node).size === size3) this.replaced = true;
+    frame2.content = fields2.set(key, node);
+    if (frame2.content.size === size3) this.replaced = true;
   }
   /** Of several merged mappings the first wins. sigs.k8s.io/yaml lets them replace a key written above; kustomize does not. */
-  merge(frame2, fields2, value) {
+  merge(frame2, value) {
     const merged = /* @__PURE__ */ new Set();
     for (const source of value.kind === "list" ? value.items : [value]) {
       if (source.kind !== "map") {
@@ -33653,7 +33713,7 @@ var NodeBuilder = class {
       }
       for (const [key, node] of source.fields) {
         if (merged.has(key) || frame2.written?.has(key)) this.replaced = true;
-        else this.set(fields2, key, node);
+        else this.set(frame2, key, node);
         merged.add(key);
       }
     }
@@ -37146,9 +37206,6 @@ function stated(block, indent2, key) {
   return line.exec(block)?.[2] ?? "";
 }
 
-// src/yaml/outline.ts
-import { createHash } from "node:crypto";
-
 // src/yaml/scanner.ts
 var AMPERSAND = 38;
 var DASH2 = 45;
@@ -37428,132 +37485,18 @@ var Scanner = class {
   }
 };
 
-// src/yaml/survey.ts
-var MOST_KEYS = 200;
-var IN_LIST = -1;
-var METADATA_PARTS = /* @__PURE__ */ new Map([
-  ["name", "name"],
-  ["namespace", "namespace"]
-]);
-var Survey = class {
-  shape = "empty";
-  id = { apiVersion: "", kind: "", name: "", namespace: "" };
-  hasItems = false;
-  irregular = false;
-  text;
-  /** The keys so far of every open mapping. Those of the innermost start at `base`. */
-  hashes = [];
-  count = 0;
-  base = IN_LIST;
-  outerBases = [];
-  atKey = false;
-  inMetadata = false;
-  /** The part of the id that the next value is. */
-  idPart = void 0;
-  constructor(text) {
-    this.text = text;
-  }
-  open(kind) {
-    if (this.outerBases.length === 0) this.shape = kind;
-    this.outerBases.push(this.base);
-    this.idPart = void 0;
-    this.atKey = kind === "map";
-    this.base = this.atKey ? this.count : IN_LIST;
-  }
-  close() {
-    if (this.base !== IN_LIST) this.count = this.base;
-    this.base = this.outerBases.pop() ?? IN_LIST;
-    this.empty();
-  }
-  scalar(style, start, end, indent2) {
-    if (this.atKey) {
-      this.key(style, start, end);
-      return;
-    }
-    if (this.outerBases.length === 0 || isNotFinite(this.text, start, end)) this.irregular = true;
-    if (this.idPart) {
-      const text = scalarText(this.text, style, start, end, indent2);
-      if (style !== "plain" || plainScalar(text) !== null) this.id[this.idPart] = text;
-    }
-    this.empty();
-  }
-  empty() {
-    this.atKey = this.base !== IN_LIST;
-    this.idPart = void 0;
-  }
-  anchor() {
-  }
-  alias() {
-    this.irregular = true;
-    if (this.atKey) this.atKey = false;
-    else this.empty();
-  }
-  collectionKey(start) {
-    throw unusual(start);
-  }
-  key(style, start, end) {
-    const { text, hashes, base, count } = this;
-    const quoted = style === "plain" ? void 0 : scalarText(text, style, start, end, 0);
-    const hash2 = quoted === void 0 ? hashOf(text, start, end) : hashOf(quoted, 0, quoted.length);
-    let irregular = count - base > MOST_KEYS || quoted === void 0 && isSpecial(text, start, end);
-    for (let index2 = base; index2 < count && !irregular; index2++) irregular = hashes[index2] === hash2;
-    this.irregular ||= irregular;
-    hashes[this.count++] = hash2;
-    this.atKey = false;
-    this.idPart = void 0;
-    const depth = this.outerBases.length;
-    if (depth === 1) this.topKey(quoted ?? text.slice(start, end));
-    else if (depth === 2 && this.inMetadata) this.idPart = METADATA_PARTS.get(quoted ?? text.slice(start, end));
-  }
-  topKey(key) {
-    this.idPart = key === "apiVersion" ? "apiVersion" : key === "kind" ? "kind" : void 0;
-    this.inMetadata = key === "metadata";
-    this.hasItems ||= key === "items";
-  }
-};
-function hashOf(text, start, end) {
-  let hash2 = 0;
-  for (let at2 = start; at2 < end; at2++) hash2 = Math.imul(hash2, 131) + text.charCodeAt(at2) & 1073741823;
-  return hash2;
-}
-function isSpecial(text, start, end) {
-  if (text.charCodeAt(start) > 60 && end - start > LONGEST_WORD) return false;
-  const key = text.slice(start, end);
-  if (typeof plainScalar(key) !== "string") return true;
-  return key.charCodeAt(0) <= 60 && (key === "<<" || isTimestamp(key));
-}
-function isNotFinite(text, start, end) {
-  if (end - start < 4 || end - start > LONGEST_WORD || text.charCodeAt(end - 4) !== 46) return false;
-  return /^[-+]?\.(?:inf|nan)$/i.test(text.slice(start, end));
-}
-
-// src/yaml/outline.ts
-var LONGEST_KEY2 = 16e3;
-var slotOf = byText(() => ({}));
-function outlineOf(text, part) {
-  const content = text.slice(part.start, part.end);
-  const slot = slotOf(
-    content.length > LONGEST_KEY2 ? `\0${createHash("sha256").update(content).digest("base64")}` : content
-  );
-  if (slot.outline) return slot.outline;
-  const survey = new Survey(text);
-  if (readErrorOf(() => scan(part, survey, false)) || survey.irregular) return void 0;
-  slot.outline = { shape: survey.shape, id: survey.id, hasItems: survey.hasItems };
-  return slot.outline;
-}
-
 // src/yaml/parsed-document.ts
 var ParsedDocument = class {
-  problem = void 0;
-  shape = "empty";
+  problem;
+  shape;
   id;
-  hasItems = false;
+  hasItems;
   file;
   part;
   lane;
   strictFault;
   /** Whether only building it as a resource can show that kustomize accepts it. */
-  irregular = false;
+  needsStrictCheck = false;
   root = void 0;
   resourceRoot = void 0;
   constructor(file, part, lane) {
@@ -37561,21 +37504,13 @@ var ParsedDocument = class {
     this.part = part;
     this.lane = lane;
     this.strictFault = part.strictFault;
-    const outline = lane === "fast" && !part.fault ? outlineOf(file.text, part) : void 0;
-    if (outline) {
-      this.shape = outline.shape;
-      this.id = outline.id;
-      this.hasItems = outline.hasItems;
-      return;
-    }
     const fault = part.fault ?? this.readInFull();
     const { root } = this;
-    if (this.lane !== "general") this.root = void 0;
-    this.irregular = !fault;
     this.problem = fault && this.problemOf(fault);
     this.id = fault ? statedId(part) : objectIdOf(root);
     this.shape = root && root.kind !== "unknown" && !isNull(root) ? root.kind : "empty";
     this.hasItems = root?.kind === "map" && root.fields.has("items");
+    if (this.needsStrictCheck && this.lane !== "general") this.root = void 0;
   }
   get at() {
     const { text, start, end } = this.part;
@@ -37583,8 +37518,8 @@ var ParsedDocument = class {
     return this.span(content ? start + content.index + content[0].length : start, -1);
   }
   get strictProblem() {
-    if (this.irregular) this.strictFault ??= this.build("resource").strictFault;
-    this.irregular = false;
+    if (this.needsStrictCheck) this.strictFault ??= this.build("resource").strictFault;
+    this.needsStrictCheck = false;
     return this.strictFault && !this.problem ? this.problemOf(this.strictFault) : void 0;
   }
   node() {
@@ -37609,6 +37544,8 @@ var ParsedDocument = class {
       const builder = this.build("json");
       builder.finish();
       this.root = builder.root;
+      this.needsStrictCheck = builder.dependsOnDialect;
+      if (!builder.dependsOnDialect) this.resourceRoot = builder.root;
     });
     if (!fault || fault.kind === "limit" || this.lane !== "fast") return fault;
     if (isReadAsJson(this.file.text, this.part)) {
@@ -37956,7 +37893,7 @@ function below(folder, file) {
 }
 
 // src/helm/run.ts
-import { createHash as createHash2 } from "node:crypto";
+import { createHash } from "node:crypto";
 import { mkdirSync as mkdirSync2, rmSync as rmSync4, writeFileSync as writeFileSync3 } from "node:fs";
 import { availableParallelism } from "node:os";
 import { dirname as dirname3, join as join7, sep as sep3 } from "node:path";
@@ -40726,15 +40663,20 @@ function treeOf(entries, origin, isChart2) {
   for (const { path: written, type: type2, target: target2, bytes } of entries) {
     const path2 = pathOf(written);
     if (path2 === void 0) return ESCAPES2;
-    const content = type2 === "Link" ? files.get(pathOf(target2) ?? "") : /File$/.test(type2) ? bytes : void 0;
-    if (path2 !== "" && content) files.set(path2, content);
-    else if (path2 !== "" && type2 === "SymbolicLink") links.set(path2, target2);
+    if (path2 === "") continue;
+    if (type2 === "SymbolicLink") links.set(path2, target2);
+    else if (type2.endsWith("File")) files.set(path2, bytes);
+    else if (type2 === "Link") {
+      const linked = files.get(pathOf(target2) ?? "");
+      if (linked) files.set(path2, linked);
+    }
   }
   const listed = new Map([
     ...[...files.keys()].map((path2) => [path2, { kind: "file" }]),
     ...[...links.keys()].map((path2) => [path2, { kind: "symlink" }])
   ]);
-  if ([...listed.keys()].some((path2) => foldersAbove(path2).some((folder) => listed.has(folder)))) return BROKEN;
+  const liesBelowFile = (path2) => foldersAbove(path2).some((folder) => listed.has(folder));
+  if ([...listed.keys()].some(liesBelowFile)) return BROKEN;
   return new ListedTree(origin, { entries: listed, links }, async (path2) => ({
     path: path2,
     origin,
@@ -40746,6 +40688,7 @@ function treeOf(entries, origin, isChart2) {
 var REFERENCES = ["$ref", "$dynamicRef", "$recursiveRef"];
 var KNOWN_DRAFT = /^https?:\/\/json-schema\.org\/(draft-0[467]\/|draft\/20(19-09|20-12)\/)?schema#?$/;
 var NOT_MONOTONIC = /"(oneOf|not|if|maxContains|unevaluated\w+)":/;
+var INVALID_JSON = "{";
 var isSchemaFile = (path2) => /(^|[/\\])values\.schema\.json$/i.test(path2);
 function localSchemaOf(bytes) {
   let hasOutsideReference = false;
@@ -40766,7 +40709,8 @@ function localSchemaOf(bytes) {
     const isUnchanged2 = !hasOutsideReference && !hasUnknownDraft;
     return { text: isUsable ? text : void 0, isWhole: !hasOutsideReference, isUnchanged: isUnchanged2 };
   } catch {
-    return { text: bytes.length === 0 ? "" : "{", isWhole: true, isUnchanged: bytes.length === 0 };
+    const isEmpty2 = bytes.length === 0;
+    return { text: isEmpty2 ? "" : INVALID_JSON, isWhole: true, isUnchanged: isEmpty2 };
   }
 }
 var refersOutside = (schema3) => REFERENCES.some((key) => typeof schema3[key] === "string" && !schema3[key].startsWith("#"));
@@ -40786,9 +40730,11 @@ var schemasOfArchive = memoize(({ bytes }) => {
   return schemas2?.every((schema3) => localSchemaOf(schema3).isUnchanged) ? "safe" : "unsafe";
 });
 var localSchemaOfFile = memoize(({ bytes }) => localSchemaOf(bytes));
-var filesWithOutsideSchemas = (files) => [...files].filter(
-  ([path2, file]) => isSchemaFile(path2) ? !localSchemaOfFile(file).isWhole : isArchive(path2) && schemasOfArchive(file) === "unsafe"
-).map(([, file]) => file);
+var filesWithOutsideSchemas = (files) => [...files].filter(([path2, file]) => hasOutsideSchema(path2, file)).map(([, file]) => file);
+function hasOutsideSchema(path2, file) {
+  if (isSchemaFile(path2)) return !localSchemaOfFile(file).isWhole;
+  return isArchive(path2) && schemasOfArchive(file) === "unsafe";
+}
 var isArchive = (path2) => /(^|\/)charts\/[^/]+\.tgz$/.test(path2);
 
 // src/helm/values.ts
@@ -40819,6 +40765,13 @@ function valueAt(values, keys2) {
     values
   );
 }
+function* allFields(values, above = []) {
+  for (const [key, node] of getFields(values)) {
+    const keys2 = [...above, key];
+    yield { keys: keys2, node };
+    yield* allFields(node, keys2);
+  }
+}
 function without(release, keys2) {
   const layers = release.layers.map((layer) => {
     const values = nodeOfLayer(layer);
@@ -40831,13 +40784,21 @@ function withoutKey(values, [key = "", ...rest]) {
   if (values.kind !== "map" || !inner) return values;
   return withField(values, key, rest.length === 0 ? void 0 : withoutKey(inner, rest));
 }
+var hasNonHelmPlaceholder = (text) => hasPlaceholder(text.replaceAll("{{", ""));
+function whyValuesMayDiffer({ parameters, layers }, culprit) {
+  const texts = culprit ? [getRaw(culprit)] : parameters.map(({ value }) => value.text);
+  const unfilled = texts.find(hasNonHelmPlaceholder);
+  if (unfilled) return unfilledPlaceholder(unfilled);
+  const isEncrypted = layers.some((layer) => get(nodeOfLayer(layer), "sops"));
+  return isEncrypted ? { reason: "helm-values", message: "a value file is encrypted with sops" } : void 0;
+}
 var forSecondRun = (release) => ({
   ...release,
   apiVersions: [...release.apiVersions ?? [], "gitops-lint.invalid/second-run"]
 });
 
 // src/helm/run.ts
-var sha256 = (content) => createHash2("sha256").update(content).digest("hex");
+var sha256 = (content) => createHash("sha256").update(content).digest("hex");
 var digestOfFile = memoize((file) => sha256(file.bytes));
 var digestOfFiles = memoize(
   (files) => sha256(JSON.stringify([...files].map(([path2, file]) => [path2, digestOfFile(file)])))
@@ -41001,21 +40962,24 @@ async function readFilesAt(tree, paths) {
   return files.filter(isPresent);
 }
 var MOST_LEVELS = 20;
-function filesBelow(tree, folder) {
+function contentsBelow(tree, folder) {
   const files = /* @__PURE__ */ new Map();
+  const submodules = [];
   let visitsLeft = 4 * (tree.files.length + tree.directories.length);
   const visit = (directory, prefix, chain) => {
     for (const name2 of tree.children(directory)) {
       const found = tree.lookup(joinPath(directory, name2));
       if (found.kind === "file") files.set(prefix + name2, found.path);
+      if (found.kind === "submodule") submodules.push(prefix + name2);
       const mayDescend = visitsLeft-- > 0 && chain.length < MOST_LEVELS;
       if (found.kind === "directory" && mayDescend && !chain.includes(found.path))
         visit(found.path, `${prefix}${name2}/`, [...chain, found.path]);
     }
   };
   visit(folder, "", [folder]);
-  return files;
+  return { files, submodules };
 }
+var filesBelow = (tree, folder) => contentsBelow(tree, folder).files;
 function whyUnreadable({ bytes }) {
   const start = bytes.toString("latin1", 0, 40);
   if (start.startsWith("version https://git-lfs.github.com/spec/"))
@@ -41228,7 +41192,7 @@ function dataFilesOf(modules) {
 }
 
 // src/jsonnet/program.ts
-import { createHash as createHash3 } from "node:crypto";
+import { createHash as createHash2 } from "node:crypto";
 async function loadProgram(tree, files, libraries, given) {
   const resolver = new ImportResolver(tree, libraries);
   const entries = files.map(({ path: path2, file }) => resolver.addFile(path2, file));
@@ -41238,9 +41202,9 @@ async function loadProgram(tree, files, libraries, given) {
   });
   return { tree, entries, variables, modules: await resolver.resolve() };
 }
-var hashOf2 = (content) => createHash3("sha256").update(content).digest("hex");
+var hashOf = (content) => createHash2("sha256").update(content).digest("hex");
 var contentHash = memoize(
-  (file) => hashOf2("bytes" in file ? file.bytes : file.text)
+  (file) => hashOf("bytes" in file ? file.bytes : file.text)
 );
 var programKey = memoize(({ entries, variables, modules }) => {
   const describe7 = (target2) => {
@@ -41252,7 +41216,7 @@ var programKey = memoize(({ entries, variables, modules }) => {
     variables.map(({ kind, name: name2, value, isCode: isCode2 }) => [kind, name2, value, isCode2]),
     modules.map(({ path: path2, file, imports }) => [path2, contentHash(file), imports.map(({ target: target2 }) => describe7(target2))])
   ];
-  return hashOf2(JSON.stringify(parts));
+  return hashOf(JSON.stringify(parts));
 });
 
 // src/jsonnet/std.ts
@@ -41474,12 +41438,9 @@ var Jsonnet = class {
 };
 
 // src/tree/registry/pull.ts
-var notVerified = (why) => ({
-  status: "unverified",
-  why
-});
+var notVerified = (why) => ({ status: "unverified", why });
 var describeRequest = ({ repository, name: name2 }) => `${repository} ${name2}`.trim();
-var notLookedUp = (what, cause) => notVerified({ reason: "chart-registry", message: `${maskCredentials(what)} is not downloaded, since ${cause}` });
+var notLookedUp = (what, cause, reason = "chart-registry") => notVerified({ reason, message: `${maskCredentials(what)} is not downloaded, since ${cause}` });
 
 // src/load/downloads.ts
 var Downloads = class {
@@ -41968,6 +41929,8 @@ async function pullDependency(node, lock, source) {
 // src/helm/chart.ts
 var isChart = (tree, path2) => tree.lookup(joinPath(path2, "Chart.yaml")).kind === "file";
 var nameOfChart = ({ tree, path: path2 }) => path2 || (tree.origin.download?.name ?? ".");
+var startOfChart = ({ path: path2, tree, metadata }) => metadata ?? startOfPath(joinPath(path2, "Chart.yaml"), tree.origin);
+var listedDependencies = (metadata, requirements) => getItems(get(metadata, "dependencies") ?? get(requirements, "dependencies"));
 async function loadChart(tree, path2, source) {
   const read = (name2) => readFileAt(tree, joinPath(path2, name2));
   const [chartFile, valuesFile, requirements] = await Promise.all([
@@ -41976,8 +41939,8 @@ async function loadChart(tree, path2, source) {
     read("requirements.yaml")
   ]);
   const metadata = firstNode(chartFile);
-  const listed = getItems(get(metadata, "dependencies") ?? get(firstNode(requirements), "dependencies"));
-  const isVendored = listed.length > 0 ? await vendoredIn(tree, joinPath(path2, "charts")) : () => false;
+  const listed = listedDependencies(metadata, firstNode(requirements));
+  const isVendored = listed.length > 0 ? await vendoredIn(tree, joinPath(path2, "charts"), listed) : () => false;
   const lockName = getString(metadata, "apiVersion") === "v2" ? "Chart.lock" : "requirements.lock";
   const [lockFile, ignoreFile] = listed.length > 0 ? await Promise.all([read(lockName), read(".helmignore")]) : [];
   const lock = ignoredBy(ignoreFile, lockName) ? void 0 : lockFile;
@@ -42010,22 +41973,31 @@ function ignoredBy(ignoreFile, path2) {
   if (!file || /^\s*!/m.test(file.text)) return void 0;
   const line = [...file.text.matchAll(/^[ \t]*([^#\s].*?)\s*$/gm)].find(([, written = ""]) => {
     const pattern = written.replace(/\/$/, "");
-    const candidates3 = [...pattern === written ? [path2] : [], ...foldersAbove(path2)];
+    const isForFolders = written.endsWith("/");
+    const candidates3 = isForFolders ? foldersAbove(path2) : [path2, ...foldersAbove(path2)];
     const matches5 = compileGlob(pattern.replace(/^\//, ""), "match");
     return candidates3.some((one) => one !== "" && matches5(pattern.includes("/") ? one : baseName(one)));
   });
   return line && { file, start: line.index, end: line.index + line[0].trimEnd().length };
 }
-async function vendoredIn(tree, path2) {
+async function vendoredIn(tree, path2, listed) {
   const folder = tree.lookup(path2);
   if (folder.kind !== "directory") return () => folder.kind === "submodule";
-  const names2 = await Promise.all(
-    tree.children(folder.path).map(async (child) => {
-      const metadata = firstNode(await readFileAt(tree, joinPath(folder.path, `${child}/Chart.yaml`)));
-      return getString(metadata, "name") || child;
-    })
-  );
-  return (wanted) => names2.some((name2) => name2 === wanted || name2.endsWith(".tgz") && name2.startsWith(wanted));
+  const wanted = listed.map((node) => getString(node, "name"));
+  const nameOf3 = async (child) => {
+    const childPath = joinPath(folder.path, child);
+    if (!child.endsWith(".tgz")) return getString(firstNode(await readFileAt(tree, `${childPath}/Chart.yaml`)), "name");
+    return wanted.find((name2) => isArchiveOf(child, name2)) ?? nameInArchive(await readFileAt(tree, childPath));
+  };
+  const names2 = await Promise.all(tree.children(folder.path).map(async (child) => await nameOf3(child) || child));
+  return (one) => names2.some((name2) => name2 === one || name2.endsWith(".tgz") && name2.startsWith(one));
+}
+var isArchiveOf = (file, name2) => file.startsWith(name2) && /^-v?\d[^/]*\.tgz$/.test(file.slice(name2.length));
+function nameInArchive(file) {
+  const entries = file && unpack(file.bytes);
+  if (!file || !entries || isUnverified(entries)) return void 0;
+  const chartFile = entries.find(({ path: path2 }) => /^[^/]+\/Chart\.yaml$/.test(path2));
+  return chartFile && getString(firstNode({ ...file, bytes: chartFile.bytes }), "name");
 }
 async function locateLocal(tree, chart, dependency) {
   const relative2 = /^file:\/\/(?!\/)(.*)$/.exec(getString(dependency, "repository"))?.[1];
@@ -42037,11 +42009,9 @@ async function locateLocal(tree, chart, dependency) {
     return { path: path2, fault: found.kind === "outside" ? "leaves the repository" : "does not exist" };
   if (!isChart(tree, found.path)) return { path: path2, fault: "holds no Chart.yaml" };
   const metadata = firstNode(await readFileAt(tree, joinPath(found.path, "Chart.yaml")));
-  const [name2, version, wanted] = [
-    getString(metadata, "name"),
-    getRaw(metadata, "version"),
-    getRaw(dependency, "version")
-  ];
+  const name2 = getString(metadata, "name");
+  const version = getRaw(metadata, "version");
+  const wanted = getRaw(dependency, "version");
   if (name2 && name2 !== getString(dependency, "name")) return { path: path2, fault: `holds the chart "${name2}"` };
   return {
     path: found.path,
@@ -42051,10 +42021,15 @@ async function locateLocal(tree, chart, dependency) {
 }
 
 // src/helm/files.ts
-var chartFiles = memoize(({ tree, path: path2, dependencies }) => {
+var chartFiles = (chart) => listChart(chart).files;
+var submodulesInChart = (chart) => listChart(chart).submodules;
+var listChart = memoize(({ tree, path: path2, dependencies }) => {
   const files = /* @__PURE__ */ new Map();
+  const submodules = [];
   const add = (prefix, from, folder) => {
-    for (const [name2, found] of filesBelow(from, folder)) files.set(prefix + name2, { tree: from, path: found });
+    const contents = contentsBelow(from, folder);
+    for (const [name2, found] of contents.files) files.set(prefix + name2, { tree: from, path: found });
+    for (const name2 of contents.submodules) submodules.push(prefix + name2);
   };
   add("", tree, path2);
   const added = /* @__PURE__ */ new Set();
@@ -42067,9 +42042,8 @@ var chartFiles = memoize(({ tree, path: path2, dependencies }) => {
     add(files.has(`${folder}/Chart.yaml`) ? `${folder}-${added.size}/` : `${folder}/`, pulled.tree, "");
     added.add(pulled.tree);
   }
-  return files;
+  return { files, submodules };
 });
-var isArchiveOf = (file, folder) => file.startsWith(folder) && /^-v?\d[^/]*\.tgz$/.test(file.slice(folder.length));
 var isTemplate = (path2) => /^(charts\/[^/]+\/)*templates\//.test(path2);
 var isPartialTemplate = (path2) => isTemplate(path2) && baseName(path2).startsWith("_");
 
@@ -42157,13 +42131,13 @@ function parseBuildOptions(text) {
     else if (WITH_VALUE.includes(name2)) flags.set(name2, value ?? words4.shift() ?? "");
     else if (/^-[eo]$/.test(word)) words4.shift();
     else if (!/^-[eo]/.test(word)) {
-      const meant2 = nearest(
+      const meant = nearest(
         word,
         [...SWITCHES, ...WITH_VALUE].map((flag) => `--${flag}`)
       );
       refused ??= {
         word,
-        meant: meant2,
+        meant,
         quote: word.startsWith("-") ? "unknown flag" : "specify one path to kustomization.yaml"
       };
     }
@@ -46469,10 +46443,10 @@ var CharClass = class CharClass2 {
     const order = new Array(n2);
     for (let i2 = 0; i2 < n2; i2++) order[i2] = i2;
     order.sort((a2, b4) => array[2 * a2] - array[2 * b4] || array[2 * b4 + 1] - array[2 * a2 + 1]);
-    const sorted3 = array.slice(0, len);
+    const sorted2 = array.slice(0, len);
     for (let i2 = 0; i2 < n2; i2++) {
-      array[2 * i2] = sorted3[2 * order[i2]];
-      array[2 * i2 + 1] = sorted3[2 * order[i2] + 1];
+      array[2 * i2] = sorted2[2 * order[i2]];
+      array[2 * i2 + 1] = sorted2[2 * order[i2] + 1];
     }
   }
   /**
@@ -51375,7 +51349,7 @@ function importFault({ at: at2, path: path2, target: target2 }, tree, whyUncerta
 }
 
 // src/render/jsonnet-input.ts
-import { createHash as createHash5 } from "node:crypto";
+import { createHash as createHash4 } from "node:crypto";
 
 // src/argocd/source/registry.ts
 var isInRegistry = ({ repoURL, chart }) => repoURL !== void 0 && (chart !== void 0 || isOciUrl(getRaw(repoURL)));
@@ -52340,7 +52314,7 @@ function isReplaceable(a2, b4) {
 }
 
 // src/golang/template/functions/encoding.ts
-import { createHash as createHash4 } from "node:crypto";
+import { createHash as createHash3 } from "node:crypto";
 
 // src/golang/template/functions/from-yaml.ts
 function fromYaml(text, empty, budget) {
@@ -52496,7 +52470,7 @@ var ENCODING2 = {
   })
 };
 function hash(algorithm) {
-  return define(["string"], (text) => createHash4(algorithm).update(text).digest("hex"));
+  return define(["string"], (text) => createHash3(algorithm).update(text).digest("hex"));
 }
 function escapeHtml(json2) {
   return json2.replace(/[<>&]/g, unicodeEscape);
@@ -53762,14 +53736,14 @@ function itemObjects(entry, tpl) {
   const template = get(entry, "template");
   return getItems(entry, "items").flatMap((item) => {
     const objects = template ? tpl.objects(template, item) : [];
-    return "reason" in objects ? [unknownApp(item, objects)] : objects;
+    return isUnverified(objects) ? [unknownApp(item, objects)] : objects;
   });
 }
 function extraObjects(object, tpl) {
   const hasActions = [...walk(object)].some((part) => isText(part) && part.value.includes("{{"));
   if (object.kind === "map" && (!hasActions || get(object, "data"))) return [object];
   const objects = tpl.objects(object);
-  if (!("reason" in objects)) return objects;
+  if (!isUnverified(objects)) return objects;
   const kind = isText(object) ? /^kind:\W*(\w+)/m.exec(object.value)?.[1] : getString(object, "kind");
   return kind === "Application" || kind === "ApplicationSet" ? [unknownApp(object, objects)] : [];
 }
@@ -53876,7 +53850,7 @@ function jsonnetKey({ files, program, faults }) {
 var pathAndHash = (file) => [file.path, contentHash(file)];
 function directoryKey({ files, loops, unread }, jsonnet) {
   const plain = [files.map(({ file }) => pathAndHash(file)), loops.map(({ at: at2 }) => at2.file.path), unread];
-  return createHash5("sha256").update(JSON.stringify([plain, jsonnet && jsonnetKey(jsonnet)])).digest("hex");
+  return createHash4("sha256").update(JSON.stringify([plain, jsonnet && jsonnetKey(jsonnet)])).digest("hex");
 }
 var mentionsArgo = (text) => mayDeclare(text) || /argocd-(cm|cmd-params-cm|repo-server|applicationset-controller|cmp-server)/.test(text);
 function textsOf(modules) {
@@ -54352,24 +54326,19 @@ async function releaseOfSource(source) {
   if (unknown) return unknown.why;
   const read = await readValueFiles(source);
   if (!read) return source.valueFiles.map(whyNotDownloaded).find((why) => why?.skipped) ?? VALUES_UNREAD;
-  const files = withoutRepeats(read.filter(({ entry }) => entry.parameter === void 0));
+  const files = filesInOrder(read.filter(({ entry }) => entry.parameter === void 0));
   const unreadable2 = files.map(whyUnreadable).find(isPresent);
   if (unreadable2) return unreadable2;
-  const inlineText = get(helm, "values");
-  const inlineDocuments = isText(inlineText) ? parseEmbedded(inlineText).documents : [];
-  const inline2 = inlineDocuments.find(hasContent);
-  const inlineValues = get(helm, "valuesObject") ?? inline2?.node();
-  const isInlineUsable = get(helm, "valuesObject") ? inlineValues?.kind === "map" : !inline2 || inline2.shape === "map";
-  if (!isInlineUsable || files.some(isUnusable)) return VALUES_UNREAD;
-  const apiVersions = getTexts(helm, "apiVersions").map(({ value }) => value);
+  const inline2 = inlineLayersOf(helm);
+  if (!inline2 || files.some(isUnusable)) return VALUES_UNREAD;
   const parameters = getItems(helm, "parameters").map((parameter) => parameterOf(parameter, source));
   return {
     name: releaseName(getString(helm, "releaseName") || getRaw(source.app.name)),
     namespace: getString(helm, "namespace") || getString(source.app.spec, "destination", "namespace"),
-    layers: inlineValues ? [...files, inlineValues] : files,
+    layers: [...files, ...inline2],
     parameters: [...lastOfEachName(parameters), ...read.flatMap(fileParameterOf)],
     kubeVersion: kubeVersionOf(helm) ?? source.app.kubeVersion,
-    apiVersions: apiVersions.length > 0 ? apiVersions : void 0,
+    apiVersions: apiVersionsOf(helm),
     flags: [
       ...isTrue(helm, "skipCrds") ? [] : ["--include-crds"],
       ...isTrue(helm, "skipTests") ? ["--skip-tests"] : []
@@ -54377,11 +54346,19 @@ async function releaseOfSource(source) {
     skipsSchema: isTrue(helm, "skipSchemaValidation")
   };
 }
+function inlineLayersOf(helm) {
+  const valuesObject = get(helm, "valuesObject");
+  if (valuesObject) return valuesObject.kind === "map" ? [valuesObject] : void 0;
+  const text = get(helm, "values");
+  const document2 = isText(text) ? parseEmbedded(text).documents.find(hasContent) : void 0;
+  if (!document2) return [];
+  return document2.shape === "map" ? [document2.node()].filter(isPresent) : void 0;
+}
 function isUnusable(file) {
   const [first] = readYaml(file).documents;
   return first?.problem !== void 0 || first?.shape === "list" || first?.shape === "scalar";
 }
-function withoutRepeats(read) {
+function filesInOrder(read) {
   const isPattern2 = ({ entry }) => looksLikeGlob(getRaw(entry.node));
   const named = new Set(read.filter((one) => !isPattern2(one)).flatMap(({ files }) => files));
   return read.flatMap((one) => isPattern2(one) ? one.files.filter((file) => !named.has(file)) : one.files);
@@ -54404,6 +54381,10 @@ function fileParameterOf({ entry: { parameter: name2, node }, files: [file] }) {
   return [{ name: name2, value: newText(node, textOfFile(file).text), flag: "set-file" }];
 }
 var kubeVersionOf = (settings) => /^\s*v?(\d+(?:\.\d+){1,2})/.exec(getRaw(settings, "kubeVersion"))?.[1];
+function apiVersionsOf(settings) {
+  const apiVersions = getTexts(settings, "apiVersions").map(({ value }) => value);
+  return apiVersions.length > 0 ? apiVersions : void 0;
+}
 function parameterOf(parameter, source) {
   const node = get(parameter, "value");
   const value = node?.kind === "scalar" ? node : newText(parameter, "");
@@ -54426,10 +54407,8 @@ function releaseOfInflated({ node }, { entries }, { namespace: namespace2 = "", 
   if (get(node, "nameTemplate")) return { reason: "helm-values", message: "the release name is a template" };
   const inline2 = get(node, "valuesInline");
   const values = mergeChartValues(node, main[0] ? firstNode(main[0]) : defaults);
-  const isReplaced = getString(node, "valuesMerge") === "replace" && getFields(inline2).size > 0;
-  const unmerged = inline2 && isReplaced ? [inline2] : main;
+  const unmerged = inline2 && !readsValuesFile(node) ? [inline2] : main;
   const merged = values ? [main[0] ? values : withoutDefaults(values, defaults)] : unmerged;
-  const apiVersions = getTexts(node, "apiVersions").map(({ value }) => value);
   return {
     name: releaseName(getString(node, "releaseName") || "release-name"),
     namespace: getString(node, "namespace") || namespace2,
@@ -54437,7 +54416,7 @@ function releaseOfInflated({ node }, { entries }, { namespace: namespace2 = "", 
     isForKustomize: true,
     parameters: [],
     kubeVersion: kubeVersionOf(node) ?? kubeVersion,
-    apiVersions: apiVersions.length > 0 ? apiVersions : void 0,
+    apiVersions: apiVersionsOf(node),
     flags: INFLATION_FLAGS.filter(([field]) => isTrue(node, field)).map(([, flag]) => flag)
   };
 }
@@ -54559,12 +54538,13 @@ function acceptedVersions({ metadata }, minors) {
   const range2 = getRaw(metadata, "kubeVersion");
   return minors.map(versionOf2).filter((version) => !range2 || satisfies(version, range2) !== false);
 }
-var API_NAME = /["`]([a-z][\w.-]*\.[a-z]+\/v\d\w*(?:\/[A-Z]\w*)?)["`]/g;
+var API_NAME = /[a-z][\w.-]*\.[a-z]+\/v\d\w*(?:\/[A-Z]\w*)?/g;
+var QUOTED_API_NAME = new RegExp(`["\`](${API_NAME.source})["\`]`, "g");
 var BUILT_IN_GROUPS = new Set(BUILT_IN_APIS.map((api) => api.split("/")[0]));
-var questionsOf = memoize((files) => {
+var capabilitiesUsedBy = memoize((files) => {
   const texts = [...files].filter(([path2]) => isTemplate(path2)).map(([, { bytes }]) => bytes.toString());
   const asking = texts.filter((text) => text.includes("APIVersions"));
-  const named = asking.flatMap((text) => [...text.matchAll(API_NAME)].map(([, api = ""]) => api));
+  const named = asking.flatMap((text) => [...text.matchAll(QUOTED_API_NAME)].map(([, api = ""]) => api));
   const isPacked = [...files.keys()].some(isArchive);
   return {
     customApis: unique(named).filter((api) => !BUILT_IN_GROUPS.has(api.split("/")[0])),
@@ -54574,19 +54554,47 @@ var questionsOf = memoize((files) => {
 });
 function withCustomApis(files, stated2, plain) {
   const known = plain.apiVersions ?? [];
-  const added = stated2.apiVersions ? [] : questionsOf(files).customApis.filter((api) => !known.includes(api));
+  const added = stated2.apiVersions ? [] : capabilitiesUsedBy(files).customApis.filter((api) => !known.includes(api));
   return added.length > 0 ? { ...plain, apiVersions: [...known, ...added] } : void 0;
 }
 function otherClusters(chart, files, stated2, plain) {
   const richer = withCustomApis(files, stated2, plain);
-  const triesVersions = !stated2.kubeVersion && questionsOf(files).asksVersion;
+  const triesVersions = !stated2.kubeVersion && capabilitiesUsedBy(files).asksVersion;
   const versions = triesVersions ? acceptedVersions(chart, OTHER_MINORS) : [];
   return [...richer ? [richer] : [], ...versions.map((kubeVersion) => ({ ...richer ?? plain, kubeVersion }))];
 }
 function withApisNamedIn(failure2, files, stated2, plain) {
-  if (stated2.apiVersions || !questionsOf(files).mayAskOthers) return [];
-  const named = failure2.match(/[a-z][\w.-]*\.[a-z]+\/v\d\w*(?:\/[A-Z]\w*)?/g) ?? [];
+  if (stated2.apiVersions || !capabilitiesUsedBy(files).mayAskOthers) return [];
+  const named = failure2.match(API_NAME) ?? [];
   return named.length > 0 ? [{ ...plain, apiVersions: [...plain.apiVersions ?? [], ...named] }] : [];
+}
+
+// src/helm/template-path.ts
+function pathOfTemplate(name2, files) {
+  const [, subcharts = "", rest = ""] = /^((?:charts\/[^/]+\/)*)(.*)$/s.exec(name2) ?? [];
+  let folder = "";
+  for (const [, alias = ""] of subcharts.matchAll(/charts\/([^/]+)\//g)) {
+    folder = folderOfSubchart(folder, alias, files);
+    if (folder === void 0) return void 0;
+  }
+  return files.has(folder + rest) ? folder + rest : void 0;
+}
+var unpackedSubcharts = memoize(
+  (files) => [...files].flatMap(([path2, file]) => {
+    const [, folder, parent = ""] = /^(((?:charts\/[^/]+\/)*)charts\/[^/]+\/)Chart\.yaml$/.exec(path2) ?? [];
+    return folder ? [{ folder, parent, metadata: firstNode(file) }] : [];
+  })
+);
+function folderOfSubchart(parent, alias, files) {
+  const read = (name3) => firstNode(files.get(parent + name3));
+  const listed = listedDependencies(read("Chart.yaml"), read("requirements.yaml"));
+  const dependency = listed.find((node) => (getRaw(node, "alias") || getRaw(node, "name")) === alias);
+  const name2 = getString(dependency, "name") || alias;
+  const named = unpackedSubcharts(files).filter(
+    (one) => one.parent === parent && getRaw(one.metadata, "name") === name2
+  );
+  const inRange = named.find(({ metadata }) => satisfies(getRaw(metadata, "version"), getRaw(dependency, "version")));
+  return (inRange ?? named[0])?.folder;
 }
 
 // src/helm/failure.ts
@@ -54595,23 +54603,19 @@ var PLACE = /[^\s("/]+\/((?:charts\/[^\s:]+\/)?templates\/[^:\n"]+):(\d+)(?::(\d
 var MOST_CHARACTERS = 400;
 function readFailure(text, chart, files) {
   const flat = text.replace(/\s+/g, " ");
-  const common3 = { lacksNewerFunction: NEWER_FUNCTION.test(flat) };
+  const lacksNewerFunction = NEWER_FUNCTION.test(flat);
   const field = fieldOfChartIn(flat);
   if (field) {
     const at2 = getFields(chart.metadata).get(field) ?? chart.metadata;
-    return {
-      ...common3,
-      kind: field === "kubeVersion" ? "execution" : "chart",
-      message: clip(flat, MOST_CHARACTERS),
-      at: at2
-    };
+    const kind2 = field === "kubeVersion" ? "execution" : "chart";
+    return { kind: kind2, message: clip(flat, MOST_CHARACTERS), at: at2, lacksNewerFunction };
   }
   const [, name2, problem] = /^YAML parse error on [^/\s]+\/(.+?): (?:error converting YAML to JSON: )?(?:yaml: )?(.*)/.exec(flat) ?? [];
   if (name2 && problem) {
     const file = fileOfTemplate(name2, files);
     const line = Number(/^line (\d+)/.exec(problem)?.[1] ?? 1);
     const message2 = clip(`what it prints is not valid YAML: ${problem.replace(/^line \d+: /, "")}`, MOST_CHARACTERS);
-    return { ...common3, kind: "output", message: message2, at: file && lineOfOutput(textOfFile(file), line) };
+    return { kind: "output", message: message2, at: file && lineOfOutput(textOfFile(file), line), lacksNewerFunction };
   }
   const places = [...text.matchAll(PLACE)].flatMap(([, path2 = "", line, column]) => {
     const file = fileOfTemplate(path2, files);
@@ -54619,23 +54623,18 @@ function readFailure(text, chart, files) {
   });
   const cause = /^(?:parse|execution) error at \(.*?\): (.*)/.exec(flat)?.[1] ?? innermostCause(flat);
   const kind = flat.startsWith("parse error at") ? "parse" : "execution";
-  return { ...common3, kind, message: clip(cause, MOST_CHARACTERS), at: places.at(-1) };
+  return { kind, message: clip(cause, MOST_CHARACTERS), at: places.at(-1), lacksNewerFunction };
 }
 function fieldOfChartIn(message2) {
   if (message2.startsWith("library charts are not installable")) return "type";
   if (message2.startsWith("chart requires kubeVersion")) return "kubeVersion";
   if (message2.startsWith("cannot load Chart.yaml")) return "metadata";
-  return /^validation: (?:chart\.metadata\.(\w+))?/.exec(message2)?.map((part) => part ?? "dependencies")[1];
+  if (!message2.startsWith("validation: ")) return void 0;
+  return /^validation: chart\.metadata\.(\w+)/.exec(message2)?.[1] ?? "dependencies";
 }
 function innermostCause(message2) {
   const [, expression, cause] = /.*executing "[^"]*" at <(.*?)>: (.*)/.exec(message2) ?? [];
   return cause ? `${cause.replace(/^error calling \w+: (template: )?/, "")}, at ${expression}` : message2;
-}
-function pathOfTemplate(name2, files) {
-  if (files.has(name2)) return name2;
-  const anonymous = (path2) => path2.replace(/charts\/[^/]+\//g, "charts/*/");
-  const alike = [...files.keys()].filter((path2) => anonymous(path2) === anonymous(name2));
-  return alike[0];
 }
 var fileOfTemplate = (name2, files) => files.get(pathOfTemplate(name2, files) ?? "");
 function spanAt(file, line, column) {
@@ -54710,12 +54709,22 @@ var readChart = memoize(async (chart) => {
   const files = /* @__PURE__ */ new Map();
   for (const { name: name2, file } of contents) {
     if (isUnverified(file)) return file;
-    const unreadable2 = isTemplate(name2) || isArchive(name2) || name2 === "values.yaml" ? whyUnreadable(file) : void 0;
+    const isParsed = isTemplate(name2) || isArchive(name2) || name2 === "values.yaml";
+    const unreadable2 = isParsed ? whyUnreadable(file) : void 0;
     if (unreadable2) return unreadable2;
     files.set(name2, file);
   }
-  return files;
+  return whySubmoduleMatters(chart, files) ?? files;
 });
+var SUBCHART = /^(charts\/[^/]+\/)*charts(\/[^/]+)?$/;
+var RENDERED = /^(charts\/[^/]+\/)*(templates|crds|values\.yaml|Chart\.yaml)(\/|$)/;
+function whySubmoduleMatters(chart, files) {
+  const readsOtherFiles = () => [...files].some(([name2, { bytes }]) => isTemplate(name2) && bytes.includes(".Files"));
+  const path2 = submodulesInChart(chart).find((one) => SUBCHART.test(one) || RENDERED.test(one) || readsOtherFiles());
+  if (path2 === void 0) return void 0;
+  const message2 = `the chart's "${path2}" is in a submodule, which is not given to helm`;
+  return { reason: SUBCHART.test(path2) ? "helm-dependency" : "submodule", message: message2 };
+}
 async function helmTemplate(helm, files, release) {
   const result2 = await helm.render(files, release);
   if ("text" in result2)
@@ -54780,6 +54789,7 @@ async function onRicherCluster({ helm, chart, files, stated: stated2 }, plain, f
 
 // src/helm/culprit.ts
 var MOST_TRIES = 4;
+var NEEDS_QUOTING = /: |:$|^[*&!{[@%`'"|>,]|\n|"|\\/;
 async function findCulprit({ helm, files }, release, failure2) {
   for (const { keys: keys2, node } of suspectsIn(release, failure2).slice(0, MOST_TRIES)) {
     const printed2 = await helmTemplate(helm, files, without(release, keys2));
@@ -54788,18 +54798,18 @@ async function findCulprit({ helm, files }, release, failure2) {
   return void 0;
 }
 function suspectsIn(release, { kind, at: at2, message: message2 }) {
-  const named = new Set(`${at2 ? lineText(at2.file, positionOf(at2).line) : ""} ${message2}`.match(/[\w-]+/g));
-  const isNamed = ({ keys: keys2 }) => named.has(keys2.at(-1) ?? "");
-  const isQuoted2 = ({ node }) => isText(node) && named.has(node.value);
   const line = at2 ? positionOf(at2).line : 0;
-  const above = [1, 2, 3].map((distance2) => at2 && line > distance2 ? lineText(at2.file, line - distance2) : "");
+  const textOfLine = (number) => at2 ? lineText(at2.file, number) : "";
+  const failureText = `${textOfLine(line)} ${message2}`;
+  const words4 = new Set(failureText.match(/[\w-]+/g));
+  const isNamed = ({ keys: keys2 }) => words4.has(keys2.at(-1) ?? "");
+  const isQuoted2 = ({ node }) => isText(node) && words4.has(node.value);
+  const above = [1, 2, 3].map((distance2) => textOfLine(line - distance2));
   const isInGuard = ({ keys: keys2 }) => above.some((text) => text.includes(`.Values.${keys2.join(".")}`));
-  const breaksYaml = ({ node, keys: keys2 }) => kind === "output" && isText(node) && /: |:$|^[*&!{[@%`'"|>,]|\n|"|\\/.test(node.value) && (at2?.file.text.includes(keys2.at(-1) ?? "") ?? true);
-  const failsInTpl = ({ node }) => isText(node) && node.value.includes("{{") && /\btpl\b/.test([...named].join(" "));
-  const all2 = [
-    ...settingsIn2(mergedValues(void 0, release), []),
-    ...release.layers.flatMap((layer) => [...nullsIn(nodeOfLayer(layer))])
-  ];
+  const breaksYaml = ({ node, keys: keys2 }) => kind === "output" && isText(node) && NEEDS_QUOTING.test(node.value) && (at2?.file.text.includes(keys2.at(-1) ?? "") ?? true);
+  const failsInTpl = ({ node }) => isText(node) && node.value.includes("{{") && /\btpl\b/.test(failureText);
+  const nulls = release.layers.flatMap((layer) => [...allFields(nodeOfLayer(layer))]).filter(({ node }) => isNull(node));
+  const all2 = [...allFields(mergedValues(void 0, release)), ...nulls];
   const deepestFirst = all2.toSorted((a2, b4) => b4.keys.length - a2.keys.length);
   return unique([
     ...deepestFirst.filter(breaksYaml),
@@ -54809,105 +54819,18 @@ function suspectsIn(release, { kind, at: at2, message: message2 }) {
     ...deepestFirst.filter(isInGuard)
   ]);
 }
-function* settingsIn2(values, above) {
-  for (const [key, node] of getFields(values)) {
-    yield { keys: [...above, key], node };
-    yield* settingsIn2(node, [...above, key]);
-  }
-}
-function* nullsIn(values) {
-  for (const suspect of settingsIn2(values, [])) if (isNull(suspect.node)) yield suspect;
-}
 
-// src/helm/faults.ts
-var TEMPLATE_HELP = "Argo CD would report: failed to execute helm template command";
+// src/helm/schema-faults.ts
 var SCHEMA_HELP = "Argo CD would report: values don't meet the specifications of the schema(s)";
-async function faultsOfAttempt(run2, attempt) {
-  const { schemaFailure, failure: failure2 } = attempt;
-  const ofSchema = schemaFailure ? schemaFaults(run2, schemaFailure) : [];
-  if (failure2 === void 0) return ofSchema;
-  const isExplained = ofSchema.some(({ isUncertain, unverified: unverified4 }) => !isUncertain && !unverified4);
-  if (isExplained && readFailure(failure2, run2.chart, run2.files).kind !== "parse") return ofSchema;
-  return [...ofSchema, await templateFault(run2, attempt, failure2)];
-}
-var startOfChart = ({ path: path2, tree, metadata }) => metadata ?? startOfPath(joinPath(path2, "Chart.yaml"), tree.origin);
-var faultOf = ({ at: at2, message: message2 }, chart) => ({
-  at: at2 ?? startOfChart(chart),
-  isOfSource: !at2,
-  message: message2,
-  help: TEMPLATE_HELP
-});
-function faultWithAnyValues(text, chart, files) {
-  const failure2 = readFailure(text, chart, files);
-  const fault = { ...faultOf(failure2, chart), kind: "syntax" };
-  if (failure2.lacksNewerFunction)
-    return { ...fault, isUncertain: true, message: `${fault.message}, though a newer Helm has it` };
-  return failure2.kind === "parse" || failure2.kind === "chart" ? fault : void 0;
-}
-function faultInValueFile(text, release) {
-  const file = filesOfRelease(release).find(({ bytes }) => text.includes(nameOfValues(bytes)));
-  const problem = file && readYaml(file).documents.find((document2) => document2.problem)?.problem;
-  const message2 = `a later document in a file of values is not valid YAML: ${problem?.message}`;
-  return problem && { kind: "syntax", at: problem.at, message: message2, help: TEMPLATE_HELP, isUncertain: true };
-}
-async function templateFault(run2, { release, templates }, text) {
-  const { chart, files, stated: stated2 } = run2;
-  const whateverTheValues = faultWithAnyValues(text, chart, files) ?? faultInValueFile(text, release);
-  if (whateverTheValues) return whateverTheValues;
-  const failure2 = readFailure(text, chart, files);
-  const { message: message2 } = failure2;
-  const fault = faultOf(failure2, chart);
-  if (templates || message2.startsWith("chart requires kubeVersion") && !stated2.kubeVersion) {
-    const help = `State helm.kubeVersion and helm.apiVersions to have it decided. ${TEMPLATE_HELP}`;
-    return {
-      ...fault,
-      kind: "template",
-      isUncertain: true,
-      message: `${message2}, though another cluster may render it`,
-      help
-    };
-  }
-  const culprit = await findCulprit(run2, release, failure2);
-  const unverified4 = whyValuesMayDiffer(stated2, culprit);
-  if (!culprit)
-    return { ...fault, kind: "template", unverified: unverified4, mayBeSettledByBase: !readsUnknownValue(stated2, failure2) };
-  const related = failure2.at && { at: failure2.at, message: "where it fails" };
-  return {
-    kind: "template",
-    at: culprit,
-    message: message2,
-    help: `It renders without this value. ${TEMPLATE_HELP}`,
-    related,
-    unverified: unverified4
-  };
-}
-function whyValuesMayDiffer({ parameters, layers }, culprit) {
-  const texts = culprit ? [getRaw(culprit)] : parameters.map(({ value }) => value.text);
-  const unfilled = texts.find((text) => hasPlaceholder(text.replaceAll("{{", "")));
-  if (unfilled) return unfilledPlaceholder(unfilled);
-  const isEncrypted = layers.some((layer) => get(nodeOfLayer(layer), "sops"));
-  return isEncrypted ? { reason: "helm-values", message: "a value file is encrypted with sops" } : void 0;
-}
-function readsUnknownValue(release, { at: at2 }) {
-  const isUnknown = (node) => isText(node) && (node.value.startsWith("ENC[") || hasPlaceholder(node.value.replaceAll("{{", "")));
-  const fields2 = [...walk(mergedValues(void 0, release))].flatMap((node) => [...getFields(node)]);
-  const words4 = new Set(at2?.file.text.match(/[\w-]+/g));
-  return !at2 || fields2.some(([key, value]) => words4.has(key) && [...walk(value)].some(isUnknown));
-}
 function schemaFaults(run2, text) {
   const errors = readSchemaErrors(text);
   if (errors.length > 0) return errors.map((error2) => schemaFault(run2, error2));
   const schemas2 = [...run2.files].filter(([path2]) => isSchemaFile(path2)).map(([, file]) => file);
-  const broken = schemas2.find((file) => localSchemaOfFile(file).text === "{");
-  if (broken)
-    return [
-      {
-        kind: "invalid",
-        at: startOfFile(textOfFile(broken)),
-        message: "the schema is not valid JSON",
-        help: SCHEMA_HELP
-      }
-    ];
+  const broken = schemas2.find((file) => localSchemaOfFile(file).text === INVALID_JSON);
+  if (broken) {
+    const at3 = startOfFile(textOfFile(broken));
+    return [{ kind: "invalid", at: at3, message: "the schema is not valid JSON", help: SCHEMA_HELP }];
+  }
   const message2 = `this Helm cannot use the schema: ${clip(text.split("\n").slice(2).join(" "), 300)}`;
   const at2 = schemas2[0] ? startOfFile(textOfFile(schemas2[0])) : startOfChart(run2.chart);
   return [{ kind: "invalid", at: at2, message: message2, help: SCHEMA_HELP, isUncertain: true }];
@@ -54942,6 +54865,75 @@ function prefixOf(name2, chart, values) {
   const direct = chart.dependencies.map(({ node, name: own2 }) => getString(node, "alias") || own2);
   const parent = direct.includes(name2) ? void 0 : direct.find((one) => get(values, one, name2));
   return parent ? [parent, name2] : [name2];
+}
+
+// src/helm/faults.ts
+var TEMPLATE_HELP = "Argo CD would report: failed to execute helm template command";
+async function faultsOfAttempt(run2, attempt) {
+  const { schemaFailure, failure: failure2 } = attempt;
+  const ofSchema = schemaFailure ? schemaFaults(run2, schemaFailure) : [];
+  if (failure2 === void 0) return ofSchema;
+  const isExplained = ofSchema.some(({ isUncertain, unverified: unverified4 }) => !isUncertain && !unverified4);
+  if (isExplained && readFailure(failure2, run2.chart, run2.files).kind !== "parse") return ofSchema;
+  return [...ofSchema, await templateFault(run2, attempt, failure2)];
+}
+var faultOf = ({ at: at2, message: message2 }, chart) => ({
+  at: at2 ?? startOfChart(chart),
+  isOfSource: !at2,
+  message: message2,
+  help: TEMPLATE_HELP
+});
+function faultWithAnyValues(text, chart, files) {
+  const failure2 = readFailure(text, chart, files);
+  const fault = { ...faultOf(failure2, chart), kind: "syntax" };
+  if (failure2.lacksNewerFunction)
+    return { ...fault, isUncertain: true, message: `${fault.message}, though a newer Helm has it` };
+  return failure2.kind === "parse" || failure2.kind === "chart" ? fault : void 0;
+}
+function faultInValueFile(text, release) {
+  const file = filesOfRelease(release).find(({ bytes }) => text.includes(nameOfValues(bytes)));
+  const problem = file && readYaml(file).documents.find((document2) => document2.problem)?.problem;
+  const message2 = `a later document in a file of values is not valid YAML: ${problem?.message}`;
+  return problem && { kind: "syntax", at: problem.at, message: message2, help: TEMPLATE_HELP, isUncertain: true };
+}
+async function templateFault(run2, { release, templates }, text) {
+  const { chart, files, stated: stated2 } = run2;
+  const whateverTheValues = faultWithAnyValues(text, chart, files) ?? faultInValueFile(text, release);
+  if (whateverTheValues) return whateverTheValues;
+  const failure2 = readFailure(text, chart, files);
+  const { message: message2 } = failure2;
+  const fault = faultOf(failure2, chart);
+  const rendersOnOtherCluster = templates !== void 0;
+  const rejectsAssumedVersion = message2.startsWith("chart requires kubeVersion") && !stated2.kubeVersion;
+  if (rendersOnOtherCluster || rejectsAssumedVersion) {
+    const help = `State helm.kubeVersion and helm.apiVersions to have it decided. ${TEMPLATE_HELP}`;
+    return {
+      ...fault,
+      kind: "template",
+      isUncertain: true,
+      message: `${message2}, though another cluster may render it`,
+      help
+    };
+  }
+  const culprit = await findCulprit(run2, release, failure2);
+  const unverified4 = whyValuesMayDiffer(stated2, culprit);
+  if (!culprit)
+    return { ...fault, kind: "template", unverified: unverified4, mayBeSettledByBase: !readsUnknownValue(stated2, failure2) };
+  const related = failure2.at && { at: failure2.at, message: "where it fails" };
+  return {
+    kind: "template",
+    at: culprit,
+    message: message2,
+    help: `It renders without this value. ${TEMPLATE_HELP}`,
+    related,
+    unverified: unverified4
+  };
+}
+function readsUnknownValue(release, { at: at2 }) {
+  const isUnknown = (node) => isText(node) && (node.value.startsWith("ENC[") || hasNonHelmPlaceholder(node.value));
+  const fields2 = [...walk(mergedValues(void 0, release))].flatMap((node) => [...getFields(node)]);
+  const words4 = new Set(at2?.file.text.match(/[\w-]+/g));
+  return !at2 || fields2.some(([key, value]) => words4.has(key) && [...walk(value)].some(isUnknown));
 }
 
 // src/render/output.ts
@@ -55112,8 +55104,7 @@ function renderKnownChart({ name: at2, version, release, areValuesGuessed }) {
 function renderKnownDependencies({ chart, release }, values) {
   return chart.dependencies.flatMap((dependency) => {
     const { node, name: name2 } = dependency;
-    const condition = getString(node, "condition").split(",")[0]?.split(".") ?? [];
-    if (!isKnownDependency(dependency) || getRaw(values, ...condition) === "false") return [];
+    if (!isKnownDependency(dependency) || !isEnabled(node, values)) return [];
     const global2 = compose(node, { global: get(values, "global") });
     const own2 = mergePatch(get(values, getString(node, "alias") || name2), global2);
     return outputOf({
@@ -55124,6 +55115,17 @@ function renderKnownDependencies({ chart, release }, values) {
       namespace: namespaceOf2(release, node)
     });
   });
+}
+function isEnabled(dependency, values) {
+  const booleanAt = (keys2) => {
+    const node = get(values, ...keys2);
+    return node?.kind === "scalar" && typeof node.value === "boolean" ? node.value : void 0;
+  };
+  const conditions = getString(dependency, "condition").trim().split(",");
+  const byCondition = conditions.map((path2) => booleanAt(path2.split("."))).find(isPresent);
+  if (byCondition !== void 0) return byCondition;
+  const tags = getTexts(dependency, "tags").map(({ value }) => booleanAt(["tags", value]));
+  return tags.includes(true) || !tags.includes(false);
 }
 function outputOf(chart, areValuesGuessed = false) {
   const why = { reason: "chart-registry", message: `${chart.name} is read only from its values` };
@@ -55555,7 +55557,7 @@ function unprintedAnnotationsOf(kustomization) {
 }
 
 // src/kustomize/transform/hash.ts
-import { createHash as createHash6 } from "node:crypto";
+import { createHash as createHash5 } from "node:crypto";
 
 // src/golang/marshal-json.ts
 var HTML_UNSAFE = /[<>&\u2028\u2029]/g;
@@ -55572,7 +55574,7 @@ ${margin}` : parts.join(",");
 
 // src/kustomize/transform/hash.ts
 var SWAPS = { 0: "g", 1: "h", 3: "k", a: "m", e: "t" };
-var hashOf3 = memoize((content) => {
+var hashOf2 = memoize((content) => {
   const kind = getString(content, "kind");
   const fields2 = getFields(content);
   const optional = kind === "Secret" ? "stringData" : "binaryData";
@@ -55586,7 +55588,7 @@ var hashOf3 = memoize((content) => {
     hashed[key] = value?.kind === "scalar" ? value.text : toData(value && mapScalars(value, printed));
     if (!value) hashed[key] = "";
   }
-  const hex = createHash6("sha256").update(marshalJson(hashed)).digest("hex");
+  const hex = createHash5("sha256").update(marshalJson(hashed)).digest("hex");
   return hex.slice(0, 10).replace(/[013ae]/g, (digit) => SWAPS[digit] ?? digit);
 });
 function addHashes({ into }) {
@@ -55595,7 +55597,7 @@ function addHashes({ into }) {
     if (!content) return resource;
     const { kind, name: name2 } = resource.id;
     const isModelled = kind === "ConfigMap" || kind === "Secret";
-    const hash2 = isModelled ? hashOf3(content) : unknownValue(into, content, unmodelled(`the hash of a ${kind}`));
+    const hash2 = isModelled ? hashOf2(content) : unknownValue(into, content, unmodelled(`the hash of a ${kind}`));
     return rename(storePreviousId(resource), "name", typeof hash2 === "string" ? `${name2}-${hash2}` : hash2);
   });
 }
@@ -55984,7 +55986,7 @@ function typesWithMergedLists(types2) {
   for (const [name2, fields2] of types2) {
     for (const { type: type2, keys: keys2 } of fields2.values()) {
       if (keys2) needed.add(name2);
-      if (!users.get(type2)?.push(name2)) users.set(type2, [name2]);
+      cached(users, type2, () => []).push(name2);
     }
   }
   for (const name2 of needed) for (const user of users.get(name2) ?? []) needed.add(user);
@@ -57227,15 +57229,16 @@ function readRequirement([key = "", operator, ...rest]) {
   return { key, operator: operator === "in" ? "In" : "NotIn", values: values.map((value) => value.trim()) };
 }
 function isValid(requirement2) {
-  if (!requirement2?.values.every(isLabelValue)) return false;
-  return isLabelKey(requirement2.key);
+  return requirement2 !== void 0 && isLabelKey(requirement2.key) && requirement2.values.every(isLabelValue);
 }
+var isDnsLabel = (text) => text.length <= 63 && DNS_LABEL.test(text);
+var isSubdomain = (text) => text.length <= 253 && text.split(".").every((label) => DNS_LABEL.test(label));
 var isLabelValue = (value) => value === "" || NAME3.test(value);
 function isLabelKey(key) {
   const slash = key.indexOf("/");
   if (slash < 0) return NAME3.test(key);
   const [prefix, name2] = [key.slice(0, slash), key.slice(slash + 1)];
-  return NAME3.test(name2) && prefix.length <= 253 && prefix.split(".").every((label) => DNS_LABEL.test(label));
+  return NAME3.test(name2) && isSubdomain(prefix);
 }
 
 // src/kustomize/transform/selector.ts
@@ -58201,8 +58204,8 @@ var colonAfterHost = (entry, base) => {
   const { start, port: port3 = "", rest } = AUTHORITY.exec(entry)?.groups ?? {};
   if (/^\d*$/.test(port3)) return void 0;
   const spelling = `${start}/${port3}${rest}`;
-  const meant2 = parseGitBase(spelling, 5);
-  if (meant2 && repoKey(meant2.cloneUrl) === repoKey(base.cloneUrl)) return void 0;
+  const meant = parseGitBase(spelling, 5);
+  if (meant && repoKey(meant.cloneUrl) === repoKey(base.cloneUrl)) return void 0;
   return certain(`reads what follows the colon as a port, and clones ${base.cloneUrl}`, spelling);
 };
 var noColonAfterHost = (entry, { cloneUrl }) => {
@@ -58344,8 +58347,8 @@ function readAlike(one, other2) {
   return key(one.cloneUrl) === key(other2.cloneUrl) && percentDecode(one.path) === percentDecode(other2.path);
 }
 function misreadBy4(entry, base) {
-  const meant2 = parseGitBase(entry, 5);
-  if (!meant2 || readAlike(meant2, base) || slipIn2(entry, meant2)) return void 0;
+  const meant = parseGitBase(entry, 5);
+  if (!meant || readAlike(meant, base) || slipIn2(entry, meant)) return void 0;
   const isAmbiguous = !hasPathMarker(addressOf(entry)) && repoKey(base.cloneUrl) !== void 0 && !slipIn2(entry, base);
   return {
     effect: `4 ${clones(base)}`,
@@ -58355,15 +58358,15 @@ function misreadBy4(entry, base) {
   };
 }
 function working(spelling, major) {
-  const meant2 = parseGitBase(spelling, 5);
-  if (spelling.startsWith("./") || looksLikeFileUrl(spelling, meant2)) return spelling;
-  if (!meant2) return void 0;
-  const { cloneUrl, path: path2 } = meant2;
+  const meant = parseGitBase(spelling, 5);
+  if (spelling.startsWith("./") || looksLikeFileUrl(spelling, meant)) return spelling;
+  if (!meant) return void 0;
+  const { cloneUrl, path: path2 } = meant;
   const marked2 = cloneUrl.includes("/_git/") || cloneUrl.endsWith(".git") ? cloneUrl : `${cloneUrl}.git`;
   const candidates3 = major === 5 ? [spelling] : [spelling, `${marked2}/${path2}${queryOf(spelling)}`];
   return candidates3.find((candidate) => {
     const read = parseGitBase(candidate, major);
-    return read && readAlike(read, meant2) && slipIn2(candidate, read)?.certainty !== "certain";
+    return read && readAlike(read, meant) && slipIn2(candidate, read)?.certainty !== "certain";
   });
 }
 
@@ -58840,14 +58843,14 @@ function readStderr(stderr, entry, program) {
   const message2 = text.trim();
   const frames = trace.map((line) => frameAt(line, program));
   const own2 = frames.filter((one) => one !== void 0);
-  const inEntry = own2.find(({ module }) => module === entry);
+  const inEntry2 = own2.find(({ module }) => module === entry);
   const isInStd = /^\S*(<std>|std\.jsonnet|<builtin>|adjusted-std)/.test(trace[0] ?? "");
   return stubFailure(message2, program) ?? {
     kind: "failed",
     at: own2[0]?.at ?? topLevelLine(entry),
     message: message2,
     isCertain: !isInStd && failsEverywhere(message2, own2[0]?.line ?? "", entry),
-    calledAt: inEntry === own2[0] ? void 0 : inEntry?.at
+    calledAt: inEntry2 === own2[0] ? void 0 : inEntry2?.at
   };
 }
 var topLevelLine = ({ file }) => lineAround(file, Math.max(0, file.text.search(/^function\b/m)));
@@ -59111,7 +59114,7 @@ async function renderJsonnet({ program, faults }, jsonnet) {
     if (run2.succeeded) return readEvaluated(run2, entry, program);
     return afterFailure(failureOf(run2, entry, program), entry, program);
   });
-  return withoutRepeats2(joinOutputs(outputs));
+  return withoutRepeats(joinOutputs(outputs));
 }
 var brokenBy = (faults) => ({
   objects: [],
@@ -59163,13 +59166,15 @@ function missingImports(entry, program, needed) {
     (one) => importFault(one, program.tree, one === needed || forced.has(one) ? void 0 : NOT_EVALUATED2)
   );
 }
-function withoutRepeats2({ objects, gaps, faults }) {
+function withoutRepeats({ objects, gaps, faults }) {
   const placeOf2 = ({ at: at2 }) => `${at2?.file.path} ${at2?.start}`;
-  const gapsByKey = new Map(gaps.map((gap) => [`${placeOf2(gap)} ${JSON.stringify(gap.why)}`, gap]));
   const certain2 = new Set(faults.filter(({ isUncertain }) => !isUncertain).map(placeOf2));
   const kept = faults.filter((fault) => !fault.isUncertain || !certain2.has(placeOf2(fault)));
-  const faultsByKey = new Map(kept.map((fault) => [`${placeOf2(fault)} ${fault.message}`, fault]));
-  return { objects, gaps: [...gapsByKey.values()], faults: [...faultsByKey.values()] };
+  return {
+    objects,
+    gaps: uniqueBy(gaps, (gap) => `${placeOf2(gap)} ${JSON.stringify(gap.why)}`),
+    faults: uniqueBy(kept, (fault) => `${placeOf2(fault)} ${fault.message}`)
+  };
 }
 
 // src/render/files.ts
@@ -61584,8 +61589,8 @@ var ChartLocator = class {
     const isRefused2 = pulled.status === "no-chart" || pulled.status === "unverified" && pulled.why.reason === "private-repository";
     if (request.kind !== "artifact" || !isRefused2 || !isText(chart)) return { kind: "registry", request, pulled };
     const below2 = await this.side.workspace.registries.pull({ ...request, name: chart.value });
-    const meant2 = { status: "no-chart", names: [chart.value], isPrivate: false };
-    return { kind: "registry", request, pulled: below2.status === "found" ? meant2 : pulled };
+    const meant = { status: "no-chart", names: [chart.value], isPrivate: false };
+    return { kind: "registry", request, pulled: below2.status === "found" ? meant : pulled };
   }
   async pull(request) {
     const pulled = await this.side.downloads.chart(request);
@@ -62367,10 +62372,10 @@ function releasesSearched(producers, sources2, graph) {
 }
 
 // src/load/skipped-downloads.ts
-import { createHash as createHash8 } from "node:crypto";
+import { createHash as createHash7 } from "node:crypto";
 
 // src/load/inflating-workloads.ts
-import { createHash as createHash7 } from "node:crypto";
+import { createHash as createHash6 } from "node:crypto";
 
 // src/argocd/project-kinds.ts
 var KIND_LISTS = {
@@ -62503,7 +62508,7 @@ async function workloadOf(input, sources2, owners, model) {
   const chartKeys = await Promise.all(inflated.map((one) => keyOfChartInput(one.input)));
   const key = JSON.stringify([owners, chartKeys, [...namespaces.keys()].map(contentOf)]);
   return {
-    key: createHash7("sha256").update(key).digest("hex"),
+    key: createHash6("sha256").update(key).digest("hex"),
     sources: sources2,
     charts: inflated.map((one) => one.input.chart),
     async render({ helm }) {
@@ -63174,14 +63179,14 @@ async function skippedDownloads(head, base, only) {
     sources: new Set([...inHead, ...inBase].map(({ source }) => source).filter(isPresent))
   };
 }
-var hashOf4 = (data) => createHash8("sha256").update(JSON.stringify(data)).digest("hex");
-var hashOfFile = (file) => hashOf4(file?.bytes.toString("latin1") ?? null);
+var hashOf3 = (data) => createHash7("sha256").update(JSON.stringify(data)).digest("hex");
+var hashOfFile = (file) => hashOf3(file?.bytes.toString("latin1") ?? null);
 var hashOfChart = memoize(async (chart) => {
   const files = [...chartFiles(chart)].map(async ([name2, { tree, path: path2 }]) => [
     name2,
     hashOfFile(await readFileAt(tree, path2))
   ]);
-  return hashOf4(await Promise.all(files));
+  return hashOf3(await Promise.all(files));
 });
 var skippedPull = (pulled) => pulled?.status === "unverified" && pulled.why.skipped ? [pulled.why.skipped] : [];
 var skippedInChart = (chart) => chart?.dependencies.flatMap(({ remote }) => skippedPull(remote?.pulled)) ?? [];
@@ -63193,7 +63198,7 @@ async function waitingIn(model) {
     ...chartsIn2(one).flatMap(skippedInChart)
   ]);
   const hashOfOwn = memoize(
-    async (one) => hashOf4([contentOf(one), await Promise.all(chartsIn2(one).map(hashOfChart))])
+    async (one) => hashOf3([contentOf(one), await Promise.all(chartsIn2(one).map(hashOfChart))])
   );
   const ownerOf3 = ownersIn(model);
   const ofSources = model.sources.map(async (source) => {
@@ -63210,18 +63215,18 @@ async function waitingIn(model) {
     const files = await Promise.all([contents.chart && hashOfChart(contents.chart), ...built.map(hashOfOwn)]);
     const settings = [node, tooling.settings, get(app.spec, "destination")].map(toData);
     const namespaces = contents.chart && await namespacesAskedOf(contents.chart, model);
-    const key = hashOf4([ownerOf3(source), namespaces, skipped, settings, values, files]);
+    const key = hashOf3([ownerOf3(source), namespaces, skipped, settings, values, files]);
     return [{ skipped, key, source, mayDeclareApps: ofHelm.length > 0 && mayDeclareApps(source, model) }];
   });
   const ofCharts = model.unloadedCharts.map(async ({ chart, valueFiles }) => {
     const skipped = skippedInChart(chart);
     if (skipped.length === 0) return [];
-    return [{ skipped, key: hashOf4([chart.path, skipped, await hashOfChart(chart), valueFiles.map(hashOfFile)]) }];
+    return [{ skipped, key: hashOf3([chart.path, skipped, await hashOfChart(chart), valueFiles.map(hashOfFile)]) }];
   });
   const ofBuilds = model.kustomizations.map(async ({ kustomization }) => {
     const built = withAllBases(kustomization);
     const skipped = built.flatMap(skippedInOwn);
-    return skipped.length === 0 ? [] : [{ skipped, key: hashOf4([skipped, await Promise.all(built.map(hashOfOwn))]) }];
+    return skipped.length === 0 ? [] : [{ skipped, key: hashOf3([skipped, await Promise.all(built.map(hashOfOwn))]) }];
   });
   const ofTemplates = model.releases.filter(({ output }) => output.gaps.some((gap) => isAppGap(gap) && gap.why.skipped)).map(({ input }) => ({ skipped: skippedInChart(input.chart), key: "", mayDeclareApps: true }));
   const ofEntries = model.kustomizations.flatMap(
@@ -63267,39 +63272,33 @@ function mayBeSuppliedBy(edited, { input, output }) {
 // src/helm/unread-keys.ts
 var MOST_SUSPECTS = 20;
 async function unreadKeys(helm, [before, after], set3, prefix) {
-  const [old, next] = [readerOf(before), readerOf(after)];
+  const [old, next] = [knownKeysOf(before), knownKeysOf(after)];
   const checks = [...suspectsIn2(set3, [], old, next)].slice(0, MOST_SUSPECTS).map(async (own2) => {
     const keys2 = [...prefix, ...own2];
     if (await matters(helm, after, keys2) || !await matters(helm, before, keys2)) return void 0;
     const quotable = next.defaults && mayQuote(next.defaults.file.origin) ? next.defaults : void 0;
-    const gained = [...keysIn(quotable, [])].filter((one) => !valueAt(old.defaults, one));
+    const gained = [...allFields(quotable)].map((field) => field.keys).filter((one) => !valueAt(old.defaults, one));
     const [movedTo] = gained.filter((one) => one.at(-1) === own2.at(-1)).sort((a2, b4) => a2.length - b4.length);
     return { keys: keys2, movedTo: movedTo && [...prefix, ...movedTo] };
   });
   return (await Promise.all(checks)).filter(isPresent);
 }
-function readerOf({ files, folder }) {
+function knownKeysOf({ files, folder }) {
   const templates = [...files].filter(
     ([name2]) => name2.startsWith(folder) && isTemplate(name2) && !name2.endsWith("NOTES.txt")
   );
   const paths = templates.flatMap(([, file]) => textOfFile(file).text.match(/(?<=\.Values)(\.\w+)+/g) ?? []);
   return {
     defaults: firstNode(files.get(`${folder}values.yaml`)),
-    names: (keys2) => paths.some((path2) => `${path2}.`.startsWith(`.${keys2.join(".")}.`))
+    isInTemplates: (keys2) => paths.some((path2) => `${path2}.`.startsWith(`.${keys2.join(".")}.`))
   };
 }
 function* suspectsIn2(set3, above, old, next) {
   for (const [key, value] of getFields(set3)) {
     const keys2 = [...above, key];
-    const isKnownTo = ({ defaults, names: names2 }) => valueAt(defaults, keys2) !== void 0 || names2(keys2);
+    const isKnownTo = ({ defaults, isInTemplates }) => valueAt(defaults, keys2) !== void 0 || isInTemplates(keys2);
     if (isKnownTo(next)) yield* suspectsIn2(value, keys2, old, next);
     else if (isKnownTo(old) && !isNull(value)) yield keys2;
-  }
-}
-function* keysIn(values, above) {
-  for (const [key, value] of getFields(values)) {
-    yield [...above, key];
-    yield* keysIn(value, [...above, key]);
   }
 }
 async function matters(helm, { files, folder, release }, keys2) {
@@ -63658,7 +63657,7 @@ var RANK = { error: 2, warning: 1, notice: 0 };
 var rankOf = ({ severity }) => RANK[severity];
 
 // src/tree/change/renames.ts
-import { createHash as createHash9 } from "node:crypto";
+import { createHash as createHash8 } from "node:crypto";
 var formerPaths = memoize((renames) => new Map([...renames].map(([from, to3]) => [to3, from])));
 var MIN_SIMILARITY = 0.5;
 var MAX_PAIRS = 4e4;
@@ -63675,7 +63674,7 @@ async function candidates({ tree, paths }) {
       origin,
       bytes,
       segments: path2.split("/"),
-      digest: createHash9("sha256").update(bytes).digest("base64")
+      digest: createHash8("sha256").update(bytes).digest("base64")
     });
   }
   return found;
@@ -63790,17 +63789,17 @@ function renameOf(path2, model, { base, renames }) {
   });
   byDestination.delete(void 0);
   const [likeliest2] = [...byDestination].sort(([, a2], [, b4]) => b4.length - a2.length);
-  const [meant2, moved = []] = likeliest2 ?? [];
+  const [meant, moved = []] = likeliest2 ?? [];
   const deletion2 = { text: `this change deletes ${path2}` };
-  if (!meant2 || model.checkout.kind(meant2) === void 0) return deletion2;
+  if (!meant || model.checkout.kind(meant) === void 0) return deletion2;
   const isSame = (file) => renames.proven.has(file);
   const isKustomization = (file) => KUSTOMIZATION_NAMES.includes(baseName(file));
   const isSameContent = moved.some(isSame) && moved.every((file) => isSame(file) || isKustomization(file));
-  if (!isSameContent && pathsInUse(model).has(meant2)) return deletion2;
-  if (!isSameContent) return { text: `this change deletes ${path2}, and adds the similar ${meant2}`, meant: meant2 };
+  if (!isSameContent && pathsInUse(model).has(meant)) return deletion2;
+  if (!isSameContent) return { text: `this change deletes ${path2}, and adds the similar ${meant}`, meant };
   const movedTogether = byDestination.size === 1 && moved.length * 2 > files.length;
-  const isNewPath = base.tree.kind(meant2) === void 0;
-  return { text: `this change renames ${path2} to ${meant2}`, meant: meant2, isProven: movedTogether && isNewPath };
+  const isNewPath = base.tree.kind(meant) === void 0;
+  return { text: `this change renames ${path2} to ${meant}`, meant, isProven: movedTogether && isNewPath };
 }
 function entryCause({ at: at2 }, model, { base, renames }) {
   const listed = missingEntryAt(at2, model);
@@ -63816,9 +63815,9 @@ function entryCause({ at: at2 }, model, { base, renames }) {
     };
   }
   const former = formerPaths(renames).get(at2.file.path);
-  const meant2 = former && joinPath(dirName(former), entry.path);
-  if (!meant2 || meant2 === path2 || model.checkout.kind(meant2) === void 0) return void 0;
-  return { text: `this change moves ${former} to ${at2.file.path}`, meant: meant2 };
+  const meant = former && joinPath(dirName(former), entry.path);
+  if (!meant || meant === path2 || model.checkout.kind(meant) === void 0) return void 0;
+  return { text: `this change moves ${former} to ${at2.file.path}`, meant };
 }
 function causeOf(finding, model, causes) {
   const { at: at2, rule: rule2, missingPath } = finding;
@@ -63999,9 +63998,9 @@ function neighbours(tree, folder, wanted) {
   );
   return SORT_KEYS.flatMap((keyOf4, index2) => namesAround(orders[index2] ?? [], keyOf4(wanted)));
 }
-function namesAround(sorted3, key) {
-  const position2 = partitionPoint(sorted3, (entry) => entry.key < key);
-  return sorted3.slice(Math.max(0, position2 - WINDOW), position2 + WINDOW).map(({ name: name2 }) => name2);
+function namesAround(sorted2, key) {
+  const position2 = partitionPoint(sorted2, (entry) => entry.key < key);
+  return sorted2.slice(Math.max(0, position2 - WINDOW), position2 + WINDOW).map(({ name: name2 }) => name2);
 }
 var byBaseName = memoize((tree) => groupBy([...tree.directories, ...tree.files], baseName));
 var MOST_NAMESAKES = 200;
@@ -64032,11 +64031,11 @@ function isCounterpart(tree, wanted, candidate) {
 var MOST_UNFOLDED = 3;
 var byPosition = (a2, b4) => compareText(a2.file, b4.file) || a2.line - b4.line;
 function presentFindings(findings, model, causes) {
-  const sorted3 = findings.toSorted(
+  const sorted2 = findings.toSorted(
     (a2, b4) => rankOf(b4) - rankOf(a2) || compareText(a2.at.file.path, b4.at.file.path) || a2.at.start - b4.at.start || compareText(a2.message, b4.message)
   );
-  const causeByFinding = new Map(sorted3.map((finding) => [finding, causes && causeOf(finding, model, causes)]));
-  const reported = fold3(sorted3, causeByFinding).map(
+  const causeByFinding = new Map(sorted2.map((finding) => [finding, causes && causeOf(finding, model, causes)]));
+  const reported = fold3(sorted2, causeByFinding).map(
     (group) => present2(group, model, causeByFinding.get(group[0]))
   );
   return reported.sort(
@@ -64095,11 +64094,11 @@ function suggestionFor({ missingPath: missing4, at: at2 }, cause, model) {
   if (!missing4) return { hint: "" };
   const nearby = cause?.isLoss ? void 0 : nearestPath(missing4);
   const isOthersPatch = nearby !== void 0 && missingEntryAt(at2, model)?.entry.role === "patch" && pathsInUse(model).has(nearby);
-  const meant2 = cause?.meant ?? (isOthersPatch ? void 0 : nearby);
-  const hint = didYouMean(meant2 === void 0 ? void 0 : missing4.spell(meant2)) || "Add it, or correct the path. ";
-  const differsOnlyInCase = meant2?.toLowerCase() === missing4.path.toLowerCase();
+  const meant = cause?.meant ?? (isOthersPatch ? void 0 : nearby);
+  const hint = didYouMean(meant === void 0 ? void 0 : missing4.spell(meant)) || "Add it, or correct the path. ";
+  const differsOnlyInCase = meant?.toLowerCase() === missing4.path.toLowerCase();
   const isProven = cause?.meant ? cause.isProven : differsOnlyInCase;
-  return { hint, provenPath: isProven ? meant2 : void 0 };
+  return { hint, provenPath: isProven ? meant : void 0 };
 }
 
 // src/common/fault.ts
@@ -64294,11 +64293,11 @@ function listApps(model, describe7, isShown2) {
       };
     })
   );
-  const sorted3 = listed.toSorted(
+  const sorted2 = listed.toSorted(
     (a2, b4) => compareText(a2.name, b4.name) || byPosition(a2, b4) || compareText(a2.madeBy, b4.madeBy)
   );
   const counts = /* @__PURE__ */ new Map();
-  return sorted3.map((app) => {
+  return sorted2.map((app) => {
     const base = fileNameOf(app.name);
     const count = (counts.get(base.toLowerCase()) ?? 0) + 1;
     counts.set(base.toLowerCase(), count);
@@ -64486,8 +64485,10 @@ function isRefused({ kind, uncertainty, unverified: unverified4, isInLikelyPatch
 // src/kube/schema/causes.ts
 var startsWith = (path2, prefix) => prefix.every((key, index2) => key === path2[index2]);
 var wantedPaths = ({ path: path2, wanted }) => wanted?.map((name2) => [...path2, name2]) ?? [path2];
-function isMeantAs({ path: path2, meant: meant2 }, wanted) {
-  if (meant2 && (startsWith(wanted, meant2) || startsWith(meant2, wanted))) return true;
+var suggests = ({ meant }, wanted) => meant !== void 0 && (startsWith(wanted, meant) || startsWith(meant, wanted));
+function isMeantAs(field, wanted) {
+  if (suggests(field, wanted)) return true;
+  const { path: path2 } = field;
   const [name2, wantedName] = [path2, wanted].map((one) => String(one.at(-1)).toLowerCase());
   const isSibling = path2.length === wanted.length && startsWith(path2, wanted.slice(0, -1));
   return isSibling && (wantedName.includes(name2) || name2.includes(wantedName));
@@ -64502,14 +64503,13 @@ function withCause(absence, unknown) {
   for (const wanted of wantedPaths(absence)) {
     const cause = unknown.find((field) => isMeantAs(field, wanted));
     if (!cause) continue;
-    const isExplained = cause.meant && (startsWith(wanted, cause.meant) || startsWith(cause.meant, wanted));
     return {
       ...absence,
       cause,
       node: cause.node,
       isInKey: true,
       message: `${cause.message}, so ${absence.message}`,
-      advice: isExplained ? cause.advice : `Did you mean "${wanted.at(-1)}"?`,
+      advice: suggests(cause, wanted) ? cause.advice : `Did you mean "${wanted.at(-1)}"?`,
       unverified: absence.unverified ?? cause.unverified
     };
   }
@@ -64619,13 +64619,13 @@ function unknownField(node, path2, field, context) {
     sibling && `Did you mean "${sibling}"?`,
     home && `"${name2}" belongs ${home.length > 0 ? `under ${formatPath(home)}` : "at the top of the object"}.`
   ].filter(Boolean);
-  const meant2 = sibling ? [...parent, sibling] : home && [...home, name2];
+  const meant = sibling ? [...parent, sibling] : home && [...home, name2];
   return {
     ...violation,
     message: message2,
-    meant: meant2,
+    meant,
     advice: hints.join(" ") || "Remove it.",
-    uncertainty: isCustom || meant2 ? void 0 : whyTableMayLack(release)
+    uncertainty: isCustom || meant ? void 0 : whyTableMayLack(release)
   };
 }
 var isLabelSelector = (fields2) => fields2.includes("matchLabels") && fields2.every((name2) => name2 === "matchLabels" || name2 === "matchExpressions");
@@ -64963,43 +64963,38 @@ var fromRelease = (first, check) => (field) => {
 
 // src/kube/validation/formats.ts
 import { isIP } from "node:net";
-var isLabelLike = (text) => /^[a-z\d]([a-z\d-]*[a-z\d])?$/.test(text);
-var isSubdomain = (text) => text.length <= 253 && text.split(".").every(isLabelLike);
-var DNS_LABEL2 = {
+var dnsLabel = matches4({
   noun: "a valid name",
   advice: 'Use up to 63 lower-case letters, digits and "-", with a letter or digit at each end.',
-  test: (text) => text.length <= 63 && isLabelLike(text)
-};
+  test: isDnsLabel
+});
 var DNS_SUBDOMAIN = {
   noun: "a valid name",
   advice: 'Use up to 253 lower-case letters, digits, "-" and ".", with a letter or digit at each end.',
   test: isSubdomain
 };
-var PATH_SEGMENT = {
+var pathSegment = matches4({
   noun: "a valid name",
   advice: 'It may not hold "/" or "%".',
   test: (text) => !/[/%]|^\.\.?$/.test(text)
-};
+});
 var QUALIFIED_NAME = {
   noun: "a valid key",
   advice: 'Write NAME or DOMAIN/NAME, with a name of up to 63 letters, digits, "-", "_" and ".".',
   test: isLabelKey
 };
-var LABEL_VALUE = {
+var labelValue = matches4({
   noun: "a valid label value",
   advice: 'Use up to 63 letters, digits, "-", "_" and ".", with a letter or digit at each end.',
   test: isLabelValue
-};
+});
 var DATA_KEY = {
   noun: "a valid key",
   advice: 'Use up to 253 letters, digits, "-", "_" and ".".',
   test: (text) => /^[\w.-]{1,253}$/.test(text) && text !== "." && !text.startsWith("..")
 };
-var dnsLabel = matches4(DNS_LABEL2);
 var dnsSubdomain = matches4(DNS_SUBDOMAIN);
-var pathSegment = matches4(PATH_SEGMENT);
 var qualifiedName3 = matches4(QUALIFIED_NAME);
-var labelValue = matches4(LABEL_VALUE);
 var dataKey = matches4(DATA_KEY);
 var atMostLong = (most) => matches4({ noun: "short enough", advice: `Use up to ${most} characters.`, test: (text) => text.length <= most });
 var portName = matches4({
@@ -65015,6 +65010,11 @@ var noBackstep = matches4({
   noun: "a valid path",
   advice: 'It may not hold "..".',
   test: (text) => !hasBackstep(text)
+});
+var startsWithSlash = matches4({
+  noun: "an absolute path",
+  advice: 'Start it with "/".',
+  test: (text) => text.startsWith("/")
 });
 var descendingPath = matches4({
   noun: "a relative path",
@@ -65379,12 +65379,7 @@ var hostPath = fields({
   path: [required, noBackstep],
   type: oneOf2("DirectoryOrCreate", "Directory", "FileOrCreate", "File", "Socket", "CharDevice", "BlockDevice")
 });
-var exportPath = matches4({
-  noun: "an absolute path",
-  advice: 'Start it with "/".',
-  test: (text) => text.startsWith("/")
-});
-var nfs = fields({ server: required, path: [required, exportPath] });
+var nfs = fields({ server: required, path: [required, startsWithSlash] });
 var csiDriver = all([
   required,
   matches4({ ...DNS_SUBDOMAIN, noun: "the name of a driver", test: (text) => isSubdomain(text.toLowerCase()) })
@@ -65858,9 +65853,9 @@ function checkMapping(field, openApi, skipped) {
   if (field.parent && isTrue(openApi, "x-kubernetes-embedded-resource")) statesType(field);
   for (const { value: name2 } of getTexts(openApi, "required")) {
     const property = get(properties, name2);
-    const isNullable = isTrue(property, "nullable") && field.entries.some(({ key }) => key === name2);
-    if (!field.at(name2).node && !get(property, "default") && !isNullable && !skipped.includes(name2))
-      missing(field.at(name2));
+    const isStatedNull = isTrue(property, "nullable") && field.entries.some(({ key }) => key === name2);
+    const isSupplied = field.at(name2).node || get(property, "default") || isStatedNull;
+    if (!isSupplied && !skipped.includes(name2)) missing(field.at(name2));
   }
   for (const entry of field.entries) {
     const name2 = String(entry.key);
@@ -65985,7 +65980,10 @@ var notAddress = matches4({
   advice: "It may not be an IP address.",
   test: (text) => !isAddress(text)
 });
-var nameOrNumber = (port3) => (port3.at("number").number === 0 ? atLeastOne("name") : exactlyOne("name", "number"))(port3);
+var nameOrNumber = (port3) => {
+  const check = port3.at("number").number === 0 ? atLeastOne("name") : exactlyOne("name", "number");
+  check(port3);
+};
 var backend = fields(
   {
     service: fields({
@@ -65996,23 +65994,18 @@ var backend = fields(
   },
   exactlyOne("service", "resource")
 );
-var absolute = matches4({
-  noun: "an absolute path",
-  advice: 'Start it with "/".',
-  test: (text) => text.startsWith("/")
-});
 var clean = matches4({
   noun: "a valid path",
   advice: 'It may not hold "//", "/./", "/../" or "%2f".',
   test: (text) => !/\/\/|\/\.\.?(\/|$)|%2f/i.test(text)
 });
-var literalPath = fields({ path: [required, absolute, clean] });
+var literalPath = fields({ path: [required, startsWithSlash, clean] });
 var path = fields(
   { pathType: [required, oneOf2("Exact", "Prefix", "ImplementationSpecific")], backend: [required, backend] },
   depending("pathType", {
     Exact: literalPath,
     Prefix: literalPath,
-    ImplementationSpecific: fields({ path: absolute })
+    ImplementationSpecific: fields({ path: startsWithSlash })
   })
 );
 var ingressSpec = fields(
@@ -66031,7 +66024,8 @@ var peer = fields(
     ipBlock: fields({ cidr: [required, cidr], except: each2(cidr) })
   },
   atLeastOne("podSelector", "namespaceSelector", "ipBlock"),
-  all([atMostOne("ipBlock", "podSelector"), atMostOne("ipBlock", "namespaceSelector")])
+  atMostOne("ipBlock", "podSelector"),
+  atMostOne("ipBlock", "namespaceSelector")
 );
 var ports = each2(fields({ port: portNumberOrName, protocol }));
 var policySpec = fields({
@@ -66443,6 +66437,12 @@ function* plainDirectories(model) {
     if (sources2.length > 0) yield [directory, sources2];
   }
 }
+function* nativeCharts(model) {
+  for (const [chart, all2] of sourcesBy(model, ({ contents }) => contents.chart)) {
+    const sources2 = all2.filter((source) => !isRenderedByPlugin(source, model));
+    if (sources2.length > 0) yield [chart, sources2];
+  }
+}
 
 // src/rules/shared/applied.ts
 var appliedOutputs = memoize((model) => {
@@ -66569,7 +66569,7 @@ function whySourceUnverified(source, model) {
 
 // src/rules/shared/fleets.ts
 function fleetsOf(model) {
-  const concerned = new Set(model.apps);
+  const modelApps = new Set(model.apps);
   const isParent = (root) => sourcesOfProducer(root).some((source) => hasApps(model.childrenOf(source)));
   const roots = model.producers.filter(({ parent, apps }) => !parent && apps.length > 0);
   const entryPoints = groupBy(
@@ -66578,7 +66578,7 @@ function fleetsOf(model) {
   );
   return [...entryPoints.values()].flatMap(
     (producers) => appsByCluster(producers, model).map((apps) => ({
-      apps: [...apps].filter((app) => concerned.has(app)),
+      apps: [...apps].filter((app) => modelApps.has(app)),
       isOnlyFolder: producers.length > 1
     }))
   );
@@ -66944,8 +66944,8 @@ function isRootApp(root, model) {
   return sourcesOfProducer(root).some((source) => {
     const { folder } = source;
     if (folder?.kind !== "absent" || folder.tree !== model.checkout) return yieldsApps(model.childrenOf(source));
-    const meant2 = nearestPath({ tree: folder.tree, path: folder.path, wants: "directory" });
-    return meant2 !== void 0 && foldersOfRoots(model).has(meant2);
+    const meant = nearestPath({ tree: folder.tree, path: folder.path, wants: "directory" });
+    return meant !== void 0 && foldersOfRoots(model).has(meant);
   });
 }
 var foldersOfRoots = memoize(
@@ -68019,8 +68019,8 @@ function stemOf2({ id: id2, previousIds, body }) {
   const unhashed = previousIds?.at(-1)?.name;
   if (unhashed && id2.name.startsWith(unhashed) && KUSTOMIZE_HASH.test(id2.name.slice(unhashed.length))) return unhashed;
   const name2 = get(body(), "metadata", "name") ?? get(body(), "metadata", "generateName");
-  const isRandom = name2?.kind === "scalar" && name2.secondText !== void 0;
-  if (isRandom) return id2.name.replace(/[^-.]*$/, "*");
+  const isRandom2 = name2?.kind === "scalar" && name2.secondText !== void 0;
+  if (isRandom2) return id2.name.replace(/[^-.]*$/, "*");
   return id2.name || (name2?.kind === "scalar" ? name2.text : "");
 }
 function deployedBy(app, model) {
@@ -68095,6 +68095,7 @@ var DEFAULTS = new Map(
   })
 );
 var FILLED_IN = ["clusterIP", "volumeName", "imagePullPolicy"];
+var STRING_MAPS = /^(labels|matchLabels|annotations|nodeSelector|data|binaryData|parameters|volumeAttributes)$/;
 function immutableEdits(id2, before, after) {
   const kind = groupKindOf(id2);
   const isSealed = (kind === "ConfigMap" || kind === "Secret") && isTrue(before, "immutable");
@@ -68130,6 +68131,10 @@ function firstDifference(old, next, key, parent) {
   const here = next ?? parent;
   if (old?.kind === "map" || next?.kind === "map") {
     const keys2 = /* @__PURE__ */ new Set([...getFields(next).keys(), ...getFields(old).keys()]);
+    if (STRING_MAPS.test(key)) {
+      const edited = [...keys2].find((one) => entryDiffers(old, next, one));
+      return edited === void 0 ? void 0 : get(next, edited) ?? here;
+    }
     return firstOf([...keys2], (one) => firstDifference(get(old, one), get(next, one), one, here));
   }
   if (old?.kind === "list" || next?.kind === "list") {
@@ -68141,8 +68146,15 @@ function firstDifference(old, next, key, parent) {
   const isHeadless = to3 === "None";
   if (FILLED_IN.includes(key) && (!from || !to3) && !isHeadless) return void 0;
   const isQuantity = /^(storage|cpu|memory)$/.test(key) && quantityOf(old) !== void 0;
-  const isRandom = [old, next].some((node) => node?.kind === "scalar" && node.secondText !== void 0);
-  return from === to3 || isRandom || isQuantity && quantityOf(old) === quantityOf(next) ? void 0 : here;
+  const isSameQuantity = isQuantity && quantityOf(old) === quantityOf(next);
+  return from === to3 || isSameQuantity || isRandom(old) || isRandom(next) ? void 0 : here;
+}
+var isRandom = (node) => node?.kind === "scalar" && node.secondText !== void 0;
+function entryDiffers(oldMap, nextMap, key) {
+  const [old, next] = [getFields(oldMap).get(key), getFields(nextMap).get(key)];
+  if (isRandom(old) || isRandom(next)) return false;
+  if (!old || !next) return !isNull(old ?? next);
+  return getRaw(old) !== getRaw(next);
 }
 function firstOf(items, find) {
   for (const item of items) {
@@ -68718,8 +68730,8 @@ var defineRule = (rule2) => rule2;
 
 // src/rules/shared/siblings.ts
 function siblingApps(model) {
-  const concerned = new Set(model.apps);
-  const appsOf = ({ apps }) => apps.filter((app) => concerned.has(app));
+  const modelApps = new Set(model.apps);
+  const appsOf = ({ apps }) => apps.filter((app) => modelApps.has(app));
   const producers = producersIn(model.checkout, model);
   const directories = producers.flatMap(sourcesOfProducer).map(model.childrenOf).filter((files) => files.length > 1);
   return [...producers.map(appsOf), ...unique(directories).map((files) => files.flatMap(appsOf))];
@@ -68736,10 +68748,8 @@ var appDuplicate = defineRule({
       const named = siblings.filter(
         ({ name: name2, assumption, isPartial }) => isText(name2) && (!assumption || onlyAssumesRow(assumption)) && !isPartial
       );
-      for (const [first, ...others] of groupBy(
-        named,
-        ({ name: name2, namespace: namespace2 }) => `${getRaw(name2)} ${getRaw(namespace2)}`
-      ).values()) {
+      const byName2 = groupBy(named, ({ name: name2, namespace: namespace2 }) => `${getRaw(name2)} ${getRaw(namespace2)}`);
+      for (const [first, ...others] of byName2.values()) {
         const second = others.find((app) => app !== first && !(app.set && app.set === first?.set));
         if (!first?.name || !second?.name) continue;
         yield {
@@ -68755,18 +68765,18 @@ var appDuplicate = defineRule({
 });
 
 // src/rules/app/ignore-differences/paths.ts
-var POINTER_SLIPS = [
+var POINTER_MISTAKES = [
   [/^[^/]/, 'does not start with "/"', 'Write each step after a "/", or list a jq path under jqPathExpressions.'],
   [/\[(\d*|\*)\](\/|$)/, "indexes a list with brackets", "Write an index as a step of its own, as in /containers/0."],
   [/\/[*-](\/|$)/, "has a wildcard, which pointers lack", "Use jqPathExpressions, where [] means every item."],
   [/.\/$/, 'ends with "/"', 'Remove the last "/".'],
   [/\/metadata\/(annotations|labels)\/[^/]+\/./, 'has a "/" inside a key', 'Write that "/" as ~1.']
 ];
-function* slipsInPaths(entry) {
+function* inPaths(entry) {
   for (const at2 of getTexts(entry, "jsonPointers")) {
-    const slip = hasPlaceholder(at2.value) ? void 0 : POINTER_SLIPS.find(([form]) => form.test(at2.value));
-    if (!slip) continue;
-    const [, why, advice] = slip;
+    const mistake = hasPlaceholder(at2.value) ? void 0 : POINTER_MISTAKES.find(([form]) => form.test(at2.value));
+    if (!mistake) continue;
+    const [, why, advice] = mistake;
     const help = `${advice} The pointer finds nothing, and Argo CD does not say so.`;
     yield { at: at2, message: `the JSON pointer "${at2.value}" ${why}`, help };
   }
@@ -68778,41 +68788,41 @@ function* slipsInPaths(entry) {
 }
 
 // src/rules/app/ignore-differences/selector.ts
-var NEVER = "The entry matches nothing, and Argo CD does not say so.";
+var MATCHES_NOTHING = "The entry matches nothing, and Argo CD does not say so.";
 var CLOSED_GROUPS = ["", "apps", "autoscaling", "batch"];
 var OTHER_CORE_KINDS = ["Binding", "ComponentStatus"];
 var isPattern = (text) => /[*?[{]/.test(text);
-function slipInGroup(group) {
+function inGroup(group) {
   if (!isText(group) || isPattern(group.value)) return void 0;
   const [, beforeVersion] = /^(?:(.*)\/)?v\d+(?:(?:alpha|beta)\d+)?$/.exec(group.value) ?? [void 0, group.value];
-  const meant2 = beforeVersion === void 0 || beforeVersion === "core" ? "" : beforeVersion;
-  if (meant2 === group.value) return void 0;
-  const advice = meant2 === "" ? 'The core group is written "".' : `Write "${meant2}", with no version.`;
-  return { at: group, message: `"${group.value}" is not an API group`, help: `${advice} ${NEVER}` };
+  const meant = beforeVersion === void 0 || beforeVersion === "core" ? "" : beforeVersion;
+  if (meant === group.value) return void 0;
+  const advice = meant === "" ? 'The core group is written "".' : `Write "${meant}", with no version.`;
+  return { at: group, message: `"${group.value}" is not an API group`, help: `${advice} ${MATCHES_NOTHING}` };
 }
-function slipInKind(group, kind) {
+function inKind(group, kind) {
   if (group && !isText(group) || !isText(kind) || isPattern(kind.value)) return void 0;
   const written = group?.value ?? "";
-  const inGroup = BUILT_IN_KINDS.filter((one) => one.group === written).map((one) => one.kind);
-  if (inGroup.length === 0 || inGroup.includes(kind.value) || OTHER_CORE_KINDS.includes(kind.value)) return void 0;
+  const inGroup2 = BUILT_IN_KINDS.filter((one) => one.group === written).map((one) => one.kind);
+  if (inGroup2.length === 0 || inGroup2.includes(kind.value) || OTHER_CORE_KINDS.includes(kind.value)) return void 0;
   const where2 = written === "" ? "the core group" : `the group "${written}"`;
   const message2 = `${where2} has no kind "${kind.value}"`;
   const home = BUILT_IN_KINDS.find((one) => one.kind === kind.value);
-  if (home) return { at: group ?? kind, message: message2, help: `Set group to "${home.group}". ${NEVER}` };
-  const guess = nearest(kind.value, inGroup);
-  if (guess) return { at: kind, message: message2, help: `Did you mean "${guess}"? ${NEVER}` };
+  if (home) return { at: group ?? kind, message: message2, help: `Set group to "${home.group}". ${MATCHES_NOTHING}` };
+  const guess = nearest(kind.value, inGroup2);
+  if (guess) return { at: kind, message: message2, help: `Did you mean "${guess}"? ${MATCHES_NOTHING}` };
   if (!CLOSED_GROUPS.includes(written)) return void 0;
-  return { at: group ?? kind, message: message2, help: `Set group to the kind's own, or to "*". ${NEVER}` };
+  return { at: group ?? kind, message: message2, help: `Set group to the kind's own, or to "*". ${MATCHES_NOTHING}` };
 }
-function* slipsInSelector(entry) {
+function* inSelector(entry) {
   const [group, kind] = [fieldOf(entry, "group"), fieldOf(entry, "kind")];
-  const slip = slipInGroup(group) ?? slipInKind(group, kind);
-  if (slip) yield slip;
+  const diagnostic = inGroup(group) ?? inKind(group, kind);
+  if (diagnostic) yield diagnostic;
   for (const key of ["name", "namespace"]) {
     const at2 = fieldOf(entry, key);
     if (!isText(at2) || !at2.value.includes("*")) continue;
     const message2 = `the ${key} "${at2.value}" is compared exactly, not as a pattern`;
-    yield { at: at2, message: message2, help: `Leave it out to match every ${key}. ${NEVER}` };
+    yield { at: at2, message: message2, help: `Leave it out to match every ${key}. ${MATCHES_NOTHING}` };
   }
 }
 
@@ -68825,8 +68835,8 @@ var appIgnoreDifferences = defineRule({
   *check({ apps }) {
     for (const app of apps) {
       for (const entry of getItems(app.spec, "ignoreDifferences")) {
-        for (const slip of [...slipsInSelector(entry), ...slipsInPaths(entry)])
-          yield { ...slip, apps: [app], groupKey: slip.message };
+        for (const diagnostic of [...inSelector(entry), ...inPaths(entry)])
+          yield { ...diagnostic, apps: [app], groupKey: diagnostic.message };
       }
     }
   }
@@ -68985,9 +68995,9 @@ function misspeltIn(document2) {
   }
   if (apiVersion !== API_VERSION2 || kind.endsWith("List")) return void 0;
   const plain = kind.normalize("NFKC").trim();
-  const meant2 = KINDS5.includes(plain) ? plain : nearest(plain, KINDS5);
-  const at2 = meant2 && get(document2.node(), "kind");
-  return at2 ? { at: at2, message: `Argo CD has no kind "${kind}"`, help: didYouMean(meant2) + REFUSAL } : void 0;
+  const meant = KINDS5.includes(plain) ? plain : nearest(plain, KINDS5);
+  const at2 = meant && get(document2.node(), "kind");
+  return at2 ? { at: at2, message: `Argo CD has no kind "${kind}"`, help: didYouMean(meant) + REFUSAL } : void 0;
 }
 function* misspeltKinds(model) {
   for (const file of manifestFiles(model)) yield* readYaml(file).documents.map(misspeltIn).filter(isPresent);
@@ -69047,7 +69057,7 @@ function* mistypedFinalizers(metadata) {
 var BARE_PLACEHOLDER = /^[A-Z][A-Z\d]*(_[A-Z\d]+)+$|^NAMESPACE$/;
 function* misspeltNamespace(metadata) {
   const at2 = unlessPlaceholder(getText(metadata, "namespace"));
-  if (!isText(at2) || /^[a-z\d]([a-z\d-]{0,61}[a-z\d])?$/.test(at2.value)) return;
+  if (!isText(at2) || isDnsLabel(at2.value)) return;
   const help = `Use up to 63 lower-case letters, digits and "-". ${REFUSAL2} a lowercase RFC 1123 label must consist of`;
   const unverified4 = BARE_PLACEHOLDER.test(at2.value) ? unfilledPlaceholder(at2.value) : void 0;
   yield { ...invalid2(at2, `"${at2.value}" is not a valid namespace`, help), unverified: unverified4 };
@@ -69388,17 +69398,18 @@ function describe4(mismatch2, kind, versions) {
   const { name: name2, path: path2 } = mismatch2;
   switch (mismatch2.kind) {
     case "unknown":
-      return [
-        `"${name2}" is not a field of ${path2}, and has no effect`,
-        hintFor2(name2, path2, [...mismatch2.parent.fields.keys()], kind) + DROPPED
-      ];
+      return {
+        message: `"${name2}" is not a field of ${path2}, and has no effect`,
+        help: hintFor2(name2, path2, [...mismatch2.parent.fields.keys()], kind) + DROPPED
+      };
     case "versioned": {
       const { since, until } = mismatch2.field;
       const problem = until ? `was removed after Argo CD ${until}` : `needs Argo CD ${since}`;
-      return [`"${name2}" ${problem}, and has no effect on ${formatVersion(versions[0])}`, DROPPED];
+      const version = formatVersion(versions[0]);
+      return { message: `"${name2}" ${problem}, and has no effect on ${version}`, help: DROPPED };
     }
     case "not-in-crossplane":
-      return [`Crossplane's provider has no "${name2}" under ${path2}, so it has no effect`, DROPPED];
+      return { message: `Crossplane's provider has no "${name2}" under ${path2}, so it has no effect`, help: DROPPED };
     default:
       return void 0;
   }
@@ -69406,8 +69417,9 @@ function describe4(mismatch2, kind, versions) {
 function* besideSpec({ node, kind, isCrossplane }) {
   const [outer, spec] = isCrossplane ? [get(node, "spec"), "spec.forProvider"] : [node, "spec"];
   for (const [name2, value] of getFields(outer)) {
-    const place2 = schemaOf(kind).fields.has(name2) ? spec : IN_METADATA.test(name2) && "metadata";
-    if (!place2) continue;
+    const isOfSpec = schemaOf(kind).fields.has(name2);
+    if (!isOfSpec && !IN_METADATA.test(name2)) continue;
+    const place2 = isOfSpec ? spec : "metadata";
     const message2 = `"${name2}" stands outside ${place2}, and has no effect`;
     yield { at: keyOf(value), message: message2, help: `It belongs under ${place2}. ${DROPPED}` };
   }
@@ -69452,8 +69464,8 @@ var appUnknownField = defineRule({
   *check(model) {
     for (const { declaration, mismatches, blame } of writtenSpecs(model)) {
       for (const mismatch2 of mismatches) {
-        const [message2, help = ""] = describe4(mismatch2, declaration.kind, model.versions) ?? [];
-        if (message2) yield { ...blame, at: keyOf(mismatch2.node), groupKey: message2, message: message2, help };
+        const wording = describe4(mismatch2, declaration.kind, model.versions);
+        if (wording) yield { ...blame, ...wording, at: keyOf(mismatch2.node), groupKey: wording.message };
       }
       const ofMetadata = blame.declaration ? inMetadataFields(declaration) : [];
       const spec = declaration.kind === "ApplicationSet" ? get(declaration.spec, "template", "spec") : declaration.spec;
@@ -69523,7 +69535,7 @@ var appsetNoMatch = defineRule({
   check: (model) => setFaults(model, "unmatched")
 });
 
-// src/rules/appset/needs-namespace.ts
+// src/rules/appset/template/needs-namespace.ts
 var NAMESPACED = /* @__PURE__ */ new Map([
   ["", /^(ConfigMap|Secret|Service|ServiceAccount|Pod|PersistentVolumeClaim|LimitRange|ResourceQuota)$/],
   ["apps", /^(Deployment|StatefulSet|DaemonSet|ReplicaSet)$/],
@@ -69617,7 +69629,8 @@ var changeDeletesData = defineRule({
   needsChange: true,
   listsEachFinding: true,
   *check(model) {
-    for (const { object, from } of model.base ? deletionsOf(model).pruned : []) {
+    if (!model.base) return;
+    for (const { object, from } of deletionsOf(model).pruned) {
       const loss = lossWith(object);
       if (!loss) continue;
       const { kind, name: name2 } = object.id;
@@ -69657,10 +69670,7 @@ var failedPulls = memoize((model) => {
     const { revision, repoURL, chart, targetRevision } = source;
     if (revision.kind === "registry") add("source", revision, [repoURL, chart, targetRevision], { sources: [source] });
   }
-  for (const [chart, all2] of sourcesBy(model, ({ contents }) => contents.chart)) {
-    const sources2 = all2.filter((source) => !isRenderedByPlugin(source, model));
-    if (sources2.length > 0) addDependencies(chart, { sources: sources2 });
-  }
+  for (const [chart, sources2] of nativeCharts(model)) addDependencies(chart, { sources: sources2 });
   for (const { chart } of model.unloadedCharts) addDependencies(chart, { unloadedChart: chart });
   for (const use of model.kustomizations) {
     for (const { node, remote } of use.kustomization.charts)
@@ -69709,7 +69719,8 @@ function adviceOn(wanted, versions) {
   const newest = maxSatisfying(versions, "*") ?? maxSatisfying(versions, ">=0.0.0-0");
   const below2 = maxSatisfying(versions, `<=${numbers}`);
   const above = versions.filter((version) => satisfies(version, `>${numbers}`));
-  const closest = below2 ?? above.find((one) => !above.some((other2) => satisfies(other2, `<${one}`))) ?? newest;
+  const lowestAbove = () => above.find((one) => !above.some((other2) => satisfies(other2, `<${one}`)));
+  const closest = below2 ?? lowestAbove() ?? newest;
   if (closest === void 0) return "";
   return closest === newest ? `The newest is "${newest}". ` : `The nearest is "${closest}", and the newest "${newest}". `;
 }
@@ -69732,7 +69743,8 @@ var chartVersionMissing = defineRule({
         };
       } else if (pulled.status === "no-version") {
         const isRange3 = !isVersion(version) && satisfies("0.0.0", version) !== void 0;
-        const noun = version.startsWith("sha256:") ? "digest" : kind === "index" ? "version" : "tag";
+        const versionOrTag = kind === "index" ? "version" : "tag";
+        const noun = version.startsWith("sha256:") ? "digest" : versionOrTag;
         const lacks = isRange3 ? "no version in the range" : `no ${noun}`;
         yield {
           ...blame,
@@ -69822,6 +69834,7 @@ var crossplaneProviderConfigMissing = defineRule({
 });
 
 // src/rules/shared/uses.ts
+var NO_KUSTOMIZATION = "unable to find one of 'kustomization.yaml', 'kustomization.yml' or 'Kustomization'";
 var entriesOf3 = memoize(
   ({ kustomizations }) => kustomizations.flatMap((use) => use.kustomization.entries.map((entry) => ({ use, entry })))
 );
@@ -69831,93 +69844,137 @@ var kustomizeVersionOf = ({ tooling }) => getString(tooling.settings, "kustomize
 // src/rules/helm/dependency-missing.ts
 var BUILD_FAILED = "Argo CD would report: `helm dependency build` failed";
 var NOT_VENDORED = "found in Chart.yaml, but missing in charts/ directory";
+function* inFailedPulls(model) {
+  for (const { namedBy, request, pulled, repositoryAt, nameAt, blame } of failedPulls(model)) {
+    if (namedBy !== "dependency") continue;
+    const { repository, name: name2 } = request;
+    if (pulled.status === "no-repository")
+      yield { ...blame, at: repositoryAt, message: `"${repository}" ${NO_INDEX}`, help: MOVED + BUILD_FAILED };
+    if (pulled.status === "no-chart") {
+      const help = adviceOnName(name2, pulled.names) + BUILD_FAILED;
+      yield { ...blame, at: nameAt, message: `${repository} has no chart "${name2}"`, help };
+    }
+  }
+}
+function* inSourceCharts(model) {
+  for (const [{ dependencies, path: path2 }, sources2] of nativeCharts(model)) {
+    if (dependencies.every(({ isVendored }) => isVendored)) continue;
+    for (const { node, name: name2, isVendored, local, hiddenBy } of dependencies) {
+      if (local?.fault) {
+        const message2 = `"${getString(node, "repository")}", where the dependency "${name2}" should be, ${local.fault}`;
+        yield {
+          at: get(node, "repository") ?? node,
+          sources: sources2,
+          wouldBeFixedBy: (file) => file === joinPath(local.path, "Chart.yaml"),
+          message: message2,
+          help: `The path starts at the chart. ${BUILD_FAILED}`
+        };
+      } else if (!isVendored && !getString(node, "repository")) {
+        yield {
+          at: get(node, "name") ?? node,
+          sources: sources2,
+          wouldBeFixedBy: (file) => file.startsWith(joinPath(path2, `charts/${name2}`)),
+          message: `the dependency "${name2}" has no repository, and is not under charts/`,
+          help: `Helm would report: ${NOT_VENDORED}`
+        };
+      } else if (!isVendored && hiddenBy) {
+        yield {
+          at: hiddenBy,
+          sources: sources2,
+          message: "this pattern hides the dependencies that Argo CD puts under charts/",
+          help: `Write "/*.tgz" to ignore only the chart's own archive. Helm would report: ${NOT_VENDORED}`
+        };
+      }
+    }
+  }
+}
+function* inInflatedCharts(model) {
+  for (const use of model.kustomizations) {
+    for (const chart of use.kustomization.charts) {
+      for (const { node, name: name2, isVendored } of model.inflatedCharts.get(chart)?.dependencies ?? []) {
+        if (isVendored || use.state === "loaded" && !isBuiltByArgo(use, model)) continue;
+        const isLocal = getString(node, "repository").startsWith("file://");
+        const at2 = get(node, isLocal ? "repository" : "name") ?? node;
+        const help = `Commit it under the chart's charts/ folder. Helm would report: ${NOT_VENDORED}`;
+        yield {
+          kustomization: use,
+          wouldBeFixedBy: (file) => file.startsWith(joinPath(chart.path, `charts/${name2}`)),
+          at: at2,
+          message: `the dependency "${name2}" is not vendored, and kustomize does not fetch dependencies`,
+          help
+        };
+      }
+    }
+  }
+}
 var helmDependencyMissing = defineRule({
   id: "helm/dependency-missing",
   severity: "error",
   summary: "A chart's dependency must be there.",
   details: "If one is not under `charts/`, Argo CD fetches all of them, even those that a condition turns off. Kustomize fetches none, so under `helmCharts` each must be in `charts/`.",
   *check(model) {
-    for (const { namedBy, request, pulled, repositoryAt, nameAt, blame } of failedPulls(model)) {
-      if (namedBy !== "dependency") continue;
-      const { repository, name: name2 } = request;
-      if (pulled.status === "no-repository")
-        yield { ...blame, at: repositoryAt, message: `"${repository}" ${NO_INDEX}`, help: MOVED + BUILD_FAILED };
-      if (pulled.status === "no-chart") {
-        const help = adviceOnName(name2, pulled.names) + BUILD_FAILED;
-        yield { ...blame, at: nameAt, message: `${repository} has no chart "${name2}"`, help };
-      }
-    }
-    for (const [{ dependencies, path: path2 }, all2] of sourcesBy(model, ({ contents }) => contents.chart)) {
-      const sources2 = all2.filter((source) => !isRenderedByPlugin(source, model));
-      if (sources2.length === 0 || dependencies.every(({ isVendored }) => isVendored)) continue;
-      for (const { node, name: name2, isVendored, local, hiddenBy } of dependencies) {
-        if (local?.fault) {
-          const message2 = `"${getString(node, "repository")}", where the dependency "${name2}" should be, ${local.fault}`;
-          yield {
-            at: get(node, "repository") ?? node,
-            sources: sources2,
-            wouldBeFixedBy: (file) => file === joinPath(local.path, "Chart.yaml"),
-            message: message2,
-            help: `The path starts at the chart. ${BUILD_FAILED}`
-          };
-        } else if (!isVendored && !getString(node, "repository")) {
-          yield {
-            at: get(node, "name") ?? node,
-            sources: sources2,
-            wouldBeFixedBy: (file) => file.startsWith(joinPath(path2, `charts/${name2}`)),
-            message: `the dependency "${name2}" has no repository, and is not under charts/`,
-            help: `Helm would report: ${NOT_VENDORED}`
-          };
-        } else if (!isVendored && hiddenBy) {
-          yield {
-            at: hiddenBy,
-            sources: sources2,
-            message: "this pattern hides the dependencies that Argo CD puts under charts/",
-            help: `Write "/*.tgz" to ignore only the chart's own archive. Helm would report: ${NOT_VENDORED}`
-          };
-        }
-      }
-    }
-    for (const use of model.kustomizations) {
-      for (const chart of use.kustomization.charts) {
-        for (const { node, name: name2, isVendored } of model.inflatedCharts.get(chart)?.dependencies ?? []) {
-          if (isVendored || use.state === "loaded" && !isBuiltByArgo(use, model)) continue;
-          const at2 = (getString(node, "repository").startsWith("file://") ? get(node, "repository") : get(node, "name")) ?? node;
-          const help = `Commit it under the chart's charts/ folder. Helm would report: ${NOT_VENDORED}`;
-          yield {
-            kustomization: use,
-            wouldBeFixedBy: (file) => file.startsWith(joinPath(chart.path, `charts/${name2}`)),
-            at: at2,
-            message: `the dependency "${name2}" is not vendored, and kustomize does not fetch dependencies`,
-            help
-          };
-        }
-      }
-    }
+    yield* inFailedPulls(model);
+    yield* inSourceCharts(model);
+    yield* inInflatedCharts(model);
   }
 });
 
+// src/tree/registry/cache.ts
+import { createHash as createHash9, randomUUID } from "node:crypto";
+import { mkdir, readFile, rename as rename2, rm, writeFile } from "node:fs/promises";
+import { join as join10 } from "node:path";
+var digestOf = (bytes) => `sha256:${createHash9("sha256").update(bytes).digest("hex")}`;
+var isDigest = (text) => /^sha256:[0-9a-f]{64}$/.test(text);
+var ArchiveCache = class {
+  constructor(directory) {
+    this.directory = directory;
+  }
+  directory;
+  /** For the report. */
+  note;
+  async read(digest) {
+    if (!this.directory || !isDigest(digest)) return void 0;
+    const bytes = await readFile(join10(this.directory, digest.replace(":", "-"))).catch(() => void 0);
+    return bytes && digestOf(bytes) === digest ? bytes : void 0;
+  }
+  /** It is renamed into place, so that runs can share the folder, and a link that lies there is not written through. */
+  async write(bytes) {
+    if (!this.directory) return;
+    const temporary = join10(this.directory, `.${randomUUID()}`);
+    try {
+      await mkdir(this.directory, { recursive: true });
+      await writeFile(temporary, bytes, { flag: "wx" });
+      await rename2(temporary, join10(this.directory, digestOf(bytes).replace(":", "-")));
+    } catch (error2) {
+      this.note = `The cache folder ${this.directory} could not be written (${error2.code}).`;
+      await rm(temporary, { force: true }).catch(() => {
+      });
+    }
+  }
+};
+
 // src/helm/lock.ts
-import { createHash as createHash10 } from "node:crypto";
 var STALE = "the lock file (Chart.lock) is out of sync with the dependencies file";
 var FIELDS3 = ["name", "version", "repository", "condition", "tags", "enabled", "import-values", "alias"];
-function sorted2(data) {
-  if (Array.isArray(data)) return data.map(sorted2);
+function withSortedKeys(data) {
+  if (Array.isArray(data)) return data.map(withSortedKeys);
   if (typeof data !== "object" || data === null) return data;
-  return Object.fromEntries(sortBytewise(Object.keys(data)).map((key) => [key, sorted2(Reflect.get(data, key))]));
+  return Object.fromEntries(
+    sortBytewise(Object.keys(data)).map((key) => [key, withSortedKeys(Reflect.get(data, key))])
+  );
 }
 function asStruct(dependency) {
   const entries = FIELDS3.flatMap((field) => {
-    const data = sorted2(toData(get(dependency, field)));
+    const data = withSortedKeys(toData(get(dependency, field)));
     const isEmpty2 = !data || Array.isArray(data) && data.length === 0;
     if (!isEmpty2) return [[field, data]];
     return field === "name" || field === "repository" ? [[field, ""]] : [];
   });
   return Object.fromEntries(entries);
 }
-function digestOf(data) {
+function digestOfJson(data) {
   const json2 = JSON.stringify(data).replace(/[<>&]/g, (char) => `\\u00${char.charCodeAt(0).toString(16)}`);
-  return `sha256:${createHash10("sha256").update(json2).digest("hex")}`;
+  return digestOf(Buffer.from(json2));
 }
 var isHashedAsWritten = (dependency) => !/^(@|alias:)/.test(getString(dependency, "repository")) && [...walk(dependency)].every(
   (node) => node.kind !== "scalar" || typeof node.value !== "number" && !hasPlaceholder(node.text)
@@ -69935,8 +69992,8 @@ function lockFault({ lock, dependencies, metadata }) {
     related: { at: get(locked, "digest") ?? locked, message: "the lock file" }
   });
   const pinsOf = (name2) => pinned.filter((pin) => getString(pin, "name") === name2).map((pin) => getRaw(pin, "version"));
-  const digests = [digestOf([wanted.map(asStruct), pinned.map(asStruct)])];
-  if (getString(metadata, "apiVersion") !== "v2") digests.push(digestOf({ dependencies: wanted.map(asStruct) }));
+  const digests = [digestOfJson([wanted.map(asStruct), pinned.map(asStruct)])];
+  if (getString(metadata, "apiVersion") !== "v2") digests.push(digestOfJson({ dependencies: wanted.map(asStruct) }));
   if (digests.includes(getString(locked, "digest"))) {
     const moved = dependencies.find(
       ({ name: name2, local }) => local?.version && !local.fault && !pinsOf(name2).some((pin) => satisfies(local.version ?? "", pin) !== false)
@@ -69962,9 +70019,8 @@ var helmLockStale = defineRule({
   details: "Argo CD runs `helm dependency build`, which compares a digest of every field of the dependencies. So even a new `condition` needs a new lock file.",
   belongsTo: "file",
   *check(model) {
-    for (const [chart, all2] of sourcesBy(model, ({ contents }) => contents.chart)) {
-      const sources2 = all2.filter((source) => !isRenderedByPlugin(source, model));
-      const fault = sources2.length > 0 ? lockFault(chart) : void 0;
+    for (const [chart, sources2] of nativeCharts(model)) {
+      const fault = lockFault(chart);
       if (fault) yield { at: fault.at, sources: sources2, message: fault.message, help: fault.help, related: [fault.related] };
     }
   }
@@ -70009,12 +70065,15 @@ function wordingOf({ message: message2, at: at2, related, isOfSource }, { tree, 
   const where2 = template ? ` (${describeDownloaded(template)})` : "";
   if (!withheld) return message2 + where2;
   const { download } = withheld.origin;
-  return `the reason is not quoted, since ${download ? `${download.name} needs a login` : "the chart is in another repository"}${where2}`;
+  const because = download ? `${download.name} needs a login` : "the chart is in another repository";
+  return `the reason is not quoted, since ${because}${where2}`;
 }
 function whyUncertain(fault, { input, sources: sources2, rendersOnBase }, model) {
-  const mayBeDiscovered = sources2.flatMap(model.pluginUses).find((use) => use.kind === "unverified");
-  if (fault.kind === "syntax" || rendersOnBase && (!fault.unverified || fault.mayBeSettledByBase)) return void 0;
-  if (fault.unverified || mayBeDiscovered) return fault.unverified ?? mayBeDiscovered?.why;
+  if (fault.kind === "syntax") return void 0;
+  if (rendersOnBase && (!fault.unverified || fault.mayBeSettledByBase)) return void 0;
+  if (fault.unverified) return fault.unverified;
+  const possiblePlugin = sources2.flatMap(model.pluginUses).find((use) => use.kind === "unverified");
+  if (possiblePlugin) return possiblePlugin.why;
   return input.areValuesGuessed ? sources2[0]?.app.assumption ?? GUESSED : void 0;
 }
 
@@ -70092,7 +70151,7 @@ var WORDS2 = {
   "no-match": { problem: "matches no file", quote: "matched no files" }
 };
 var USE_A_REF = 'Add this repository as a second source with "ref: values", and start the path with $values/. ';
-var isFileHere = (path2, { file }, { checkout }) => [joinPath("", path2), joinPath(file.path, `../${path2}`)].some((meant2) => checkout.kind(meant2) === "file");
+var isFileHere = (path2, { file }, { checkout }) => [joinPath("", path2), joinPath(file.path, `../${path2}`)].some((meant) => checkout.kind(meant) === "file");
 function inDownloadedChart(source, { node: at2, outcome, parameter }, model) {
   const text = getRaw(at2);
   if (outcome.kind === "outside-chart") {
@@ -70210,12 +70269,30 @@ var helmValuesScheme = defineRule({
 function whyChartsAreAbsent({ revision, contents }) {
   const entries = contents.kustomization ? withAllBases(contents.kustomization).flatMap(({ charts }) => charts) : [];
   const pulls = [...contents.chart?.dependencies ?? [], ...entries].flatMap(({ remote }) => remote?.pulled ?? []);
-  return [...revision.kind === "registry" ? [revision.pulled] : [], ...pulls].flatMap(
-    (pulled) => {
-      if (pulled.status === "found") return [];
-      return [pulled.status === "unverified" ? pulled.why : { reason: "revision", message: "it is not published" }];
-    }
-  );
+  const ownPull = revision.kind === "registry" ? [revision.pulled] : [];
+  return [...ownPull, ...pulls].flatMap((pulled) => {
+    if (pulled.status === "found") return [];
+    return [pulled.status === "unverified" ? pulled.why : { reason: "revision", message: "it is not published" }];
+  });
+}
+function* uncomparedBumps(model) {
+  for (const change2 of changedAppsOf(model)) {
+    const [move2] = chartMovesOf(change2);
+    const { before, after } = change2;
+    if (!move2 || !before || !after) continue;
+    const source = after.sources.find((one) => model.outputOf(one)?.isPrinted || one.contents.kustomization);
+    const [why] = before.sources.flatMap(whyChartsAreAbsent);
+    const lacksNewChart = after.sources.flatMap(whyChartsAreAbsent).length > 0;
+    if (!source || !why || lacksNewChart) continue;
+    const message2 = `the values were not compared with ${move2.name} ${move2.from}: ${why.message}`;
+    yield {
+      at: lineOfSource(source),
+      sources: [source],
+      message: message2,
+      help: "",
+      unverified: { reason: why.reason, message: message2 }
+    };
+  }
 }
 var helmValuesUnknown = defineRule({
   id: "helm/values-unknown",
@@ -70224,20 +70301,7 @@ var helmValuesUnknown = defineRule({
   details: "It needs a change that moves a chart, or a dependency, to another version. Helm is run with and without the key: it makes a difference to the old version and none to the new one, so the setting is silently lost.",
   needsChange: true,
   *check(model) {
-    for (const change2 of model.base ? changedAppsOf(model) : []) {
-      const [move2] = chartMovesOf(change2);
-      const source = change2.after?.sources.find((one) => model.outputOf(one)?.isPrinted || one.contents.kustomization);
-      const why = move2 && change2.before?.sources.flatMap(whyChartsAreAbsent).at(0);
-      if (!move2 || !source || !why || change2.after?.sources.flatMap(whyChartsAreAbsent).length) continue;
-      const message2 = `the values were not compared with ${move2.name} ${move2.from}: ${why.message}`;
-      yield {
-        at: lineOfSource(source),
-        sources: [source],
-        message: message2,
-        help: "",
-        unverified: { reason: why.reason, message: message2 }
-      };
-    }
+    if (model.base) yield* uncomparedBumps(model);
     for (const release of model.releases) {
       const { bump } = release;
       for (const { at: at2, keys: keys2, movedTo, chart } of bump?.unreadKeys ?? []) {
@@ -70300,8 +70364,8 @@ function diagnosticOf({ at: at2, tree, written, tried, message: message2, help }
 function adviceOnLibs({ tree, written }, source) {
   if (source?.folder?.kind !== "found") return "";
   const { path: path2 } = source.folder;
-  const meant2 = getTexts(source.tooling.settings, "directory", "jsonnet", "libs").map(({ value }) => joinPath(path2, value)).find((folder) => tree.lookup(joinPath(folder, written)).kind === "file");
-  return meant2 ? `The paths in libs start at the repository's root: write "${meant2}". ` : "";
+  const meant = getTexts(source.tooling.settings, "directory", "jsonnet", "libs").map(({ value }) => joinPath(path2, value)).find((folder) => tree.lookup(joinPath(folder, written)).kind === "file");
+  return meant ? `The paths in libs start at the repository's root: write "${meant}". ` : "";
 }
 var jsonnetImportMissing = defineRule({
   id: "jsonnet/import-missing",
@@ -70355,8 +70419,8 @@ var kustomizeBuildOptions = defineRule({
       const version = fieldOf(source.tooling.settings, "kustomize", "version");
       if (!isText(version)) continue;
       const keys2 = ["path", "version"].map((form) => `kustomize.${form}.${version.value}`);
-      if (!model.installsOf(source.app).every((install) => keys2.every((key) => settingOf(install, key) === "")))
-        continue;
+      const isUnregistered = model.installsOf(source.app).every((install) => keys2.every((key) => settingOf(install, key) === ""));
+      if (!isUnregistered) continue;
       const registered = model.installs.flatMap(
         ({ settings }) => [...getFields(settings).keys()].flatMap((key) => /^kustomize\.(?:path|version)\.(.*)/.exec(key)?.[1] ?? [])
       );
@@ -70398,8 +70462,7 @@ function containingEdges({ kustomizations }, closing) {
   const all2 = kustomizations.map(({ kustomization }) => kustomization);
   const baseFolders = new Set(all2.flatMap(basesOf).map(({ base }) => base.directory));
   return all2.flatMap((root) => {
-    const above = /* @__PURE__ */ new Set();
-    for (let folder = root.directory; folder !== ""; folder = dirName(folder)) above.add(dirName(folder));
+    const above = new Set(foldersAbove(root.directory));
     if (![...above].some((folder) => baseFolders.has(folder))) return [];
     const reached = /* @__PURE__ */ new Set([root]);
     const found = [];
@@ -70561,16 +70624,13 @@ var kustomizeDuplicateResource = defineRule({
 // src/rules/kustomize/file-missing.ts
 var NO_SUCH_FILE = "no such file or directory";
 var WORDS3 = {
-  absent: ["does not exist", NO_SUCH_FILE],
-  outside: ["leaves the repository", NO_SUCH_FILE],
-  absolute: ["is absolute, so it is not looked up in the repository", NO_SUCH_FILE],
-  loop: ["is a loop of symlinks", "too many links"],
-  "is-file": ["is a file, but a component must be a folder", "must build at directory"],
-  "is-directory": ["is a folder, but this field needs a file", "must resolve to a file"],
-  "no-kustomization": [
-    "is a folder with no kustomization",
-    "unable to find one of 'kustomization.yaml', 'kustomization.yml' or 'Kustomization'"
-  ]
+  absent: { problem: "does not exist", quote: NO_SUCH_FILE },
+  outside: { problem: "leaves the repository", quote: NO_SUCH_FILE },
+  absolute: { problem: "is absolute, so it is not looked up in the repository", quote: NO_SUCH_FILE },
+  loop: { problem: "is a loop of symlinks", quote: "too many links" },
+  "is-file": { problem: "is a file, but a component must be a folder", quote: "must build at directory" },
+  "is-directory": { problem: "is a folder, but this field needs a file", quote: "must resolve to a file" },
+  "no-kustomization": { problem: "is a folder with no kustomization", quote: NO_KUSTOMIZATION }
 };
 function adviceFor6({ path: path2 }, names2) {
   const misnamed = names2.find((name2) => /^[ck]ustomi[sz]\w*\.ya?ml$/i.test(name2));
@@ -70582,11 +70642,47 @@ function encryptedFilesBeside(tree, path2) {
   const names2 = tree.children(dirName(path2)).filter((name2) => /\.(enc|sops)\b/.test(name2));
   return names2.length > 0 && tree.origin.kind !== "foreign" ? `The folder has ${names2.slice(0, 5).join(", ")}. ` : "";
 }
-function excuseFor(path2, use, model) {
+function whyFileMayExist(path2, why, use, model) {
+  if (why === "absolute") {
+    const loadsOutsideRoot = model.installs.some((install) => buildOptionsOf(install)?.loadsOutsideRoot);
+    return loadsOutsideRoot ? "the repo-server may have it" : void 0;
+  }
+  if (why !== "absent" && why !== "no-kustomization") return void 0;
   if (use.kustomization.tree === model.checkout && model.ignoredPaths.has(path2))
     return "git ignores it, so something else may write it";
   const writer = pluginWriting([path2], use, model);
   return writer && `the plugin "${writer}" may write it`;
+}
+function kindWantedBy({ role }) {
+  if (role === "component") return "directory";
+  return role === "patch" || role === "data" ? "file" : "either";
+}
+function respell({ node, path: path2 }, directory, other2) {
+  const beforePath = node.value.slice(0, -path2.length);
+  const relative2 = relativePath(directory, other2);
+  const leadingDot = path2.startsWith("./") && !relative2.startsWith("..") ? "./" : "";
+  const trailingSlash = path2.endsWith("/") ? "/" : "";
+  return beforePath + leadingDot + relative2 + trailingSlash;
+}
+function inEntry(entry, use, model) {
+  const { target: target2, node: at2 } = entry;
+  if (target2.kind !== "missing" || entry.remote) return void 0;
+  const { tree, path: path2, why } = target2;
+  const words4 = WORDS3[why];
+  if (!words4) return void 0;
+  if (entry.field === "patches" && at2.keyStart < 0 && entry.path.includes("\n")) return void 0;
+  const caveat = whyFileMayExist(path2, why, use, model);
+  const namesInFolder = why === "no-kustomization" ? tree.children(path2) : [];
+  const advice = entry.field === KSOPS_FILES ? encryptedFilesBeside(tree, path2) : adviceFor6(entry, namesInFolder);
+  const mayBeTypo = why === "absent" && !caveat && tree === use.kustomization.tree;
+  const spell = (other2) => respell(entry, use.kustomization.directory, other2);
+  return {
+    at: at2,
+    severity: errorIf(!caveat),
+    message: `"${entry.path}" ${words4.problem}${caveat ? `; ${caveat}` : ""}`,
+    help: `${advice}Kustomize would report: ${words4.quote}`,
+    missingPath: mayBeTypo ? { tree, path: path2, wants: kindWantedBy(entry), spell } : void 0
+  };
 }
 function inChart({ node, path: path2, isLocal, remote }, { kustomization: { tree } }) {
   const at2 = getText(node, "name");
@@ -70616,28 +70712,8 @@ var kustomizeFileMissing = defineRule({
   belongsTo: "kustomization",
   *check(model) {
     for (const { use, entry } of entriesOf3(model)) {
-      const { target: target2, node: at2, role } = entry;
-      const words4 = target2.kind === "missing" && !entry.remote ? WORDS3[target2.why] : void 0;
-      if (target2.kind !== "missing" || !words4) continue;
-      if (entry.field === "patches" && at2.keyStart < 0 && entry.path.includes("\n")) continue;
-      const { tree, path: path2, why } = target2;
-      const mayBeOnServer = why === "absolute" && model.installs.some((install) => buildOptionsOf(install)?.loadsOutsideRoot);
-      const mayBeWritten = why === "absent" || why === "no-kustomization";
-      const excuse = mayBeWritten ? excuseFor(path2, use, model) : mayBeOnServer && "the repo-server may have it";
-      const wants = role === "component" ? "directory" : role === "patch" || role === "data" ? "file" : "either";
-      const spell = (other2) => {
-        const relative2 = (entry.path.startsWith("./") ? "./" : "") + relativePath(use.kustomization.directory, other2);
-        return at2.value.slice(0, -entry.path.length) + relative2.replace(/^\.\/\.\./, "..") + (entry.path.endsWith("/") ? "/" : "");
-      };
-      const advice = entry.field === KSOPS_FILES ? encryptedFilesBeside(tree, path2) : adviceFor6(entry, why === "no-kustomization" ? tree.children(path2) : []);
-      yield {
-        kustomization: use,
-        at: at2,
-        severity: excuse ? "warning" : "error",
-        message: `"${entry.path}" ${words4[0]}${excuse ? `; ${excuse}` : ""}`,
-        help: `${advice}Kustomize would report: ${words4[1]}`,
-        missingPath: why === "absent" && !excuse && tree === use.kustomization.tree ? { tree, path: path2, wants, spell } : void 0
-      };
+      const diagnostic = inEntry(entry, use, model);
+      if (diagnostic) yield { kustomization: use, ...diagnostic };
     }
     for (const use of model.kustomizations) {
       for (const chart of use.kustomization.charts) {
@@ -70692,15 +70768,15 @@ var kustomizeHelmNotEnabled = defineRule({
     const { base } = model;
     const isInUse = base?.kustomizations.some((use) => gradeOf(use, base)?.severity === "warning");
     for (const use of model.kustomizations) {
-      const { charts } = use.kustomization;
       const grade = gradeOf(use, model);
-      for (const at2 of grade ? new Set(charts.map((chart) => chart.at)) : []) {
+      if (!grade) continue;
+      for (const at2 of new Set(use.kustomization.charts.map((chart) => chart.at))) {
         yield {
           kustomization: use,
           ...grade,
-          severity: isInUse && grade?.severity === "warning" ? "notice" : grade?.severity,
+          severity: isInUse && grade.severity === "warning" ? "notice" : grade.severity,
           at: at2,
-          message: `inflating a chart needs --enable-helm, ${grade?.because}`,
+          message: `inflating a chart needs --enable-helm, ${grade.because}`,
           help: flagHelp("--enable-helm", "must specify --enable-helm")
         };
       }
@@ -70714,7 +70790,8 @@ function* inChartValues({ kustomization }, model) {
     const named = get(chart.node, "valuesFile");
     const target2 = kustomization.entries.find(({ node }) => node === named)?.target;
     const defaults = model.inflatedCharts.get(chart)?.files.find(({ path: path2 }) => path2.endsWith("values.yaml"));
-    const file = named ? target2?.kind === "file" ? target2.file : void 0 : defaults;
+    const namedFile = target2?.kind === "file" ? target2.file : void 0;
+    const file = named ? namedFile : defaults;
     const [document2] = file ? readYaml(file).documents : [];
     if (!file || document2?.problem) continue;
     yield* chartValueFaults(chart.node, firstNode(file), document2?.strictProblem);
@@ -70728,6 +70805,7 @@ var TRANSFORMERS2 = withSuffix(
   "Annotations Hash ImageTag Label Namespace Patch PatchJson6902 PatchStrategicMerge Prefix Suffix PrefixSuffix Replacement ReplicaCount ValueAdd",
   "Transformer"
 );
+var REMOVE_ONE = "Remove one. Kustomize would report: Found multiple kustomization files";
 function* inRoles({ kustomization }) {
   for (const { entry, base } of basesOf(kustomization)) {
     const { node: at2, path: path2, role, field } = entry;
@@ -70735,7 +70813,7 @@ function* inRoles({ kustomization }) {
       yield {
         at: at2,
         message: `"${path2}" holds both ${base.paths.map(baseName).join(" and ")}`,
-        help: "Remove one. Kustomize would report: Found multiple kustomization files"
+        help: REMOVE_ONE
       };
     } else if (base.file?.isComponent && role !== "component") {
       yield {
@@ -70810,7 +70888,7 @@ var kustomizeInvalid = defineRule({
         diagnostics.push({
           at: file.at,
           message: `the folder holds both ${paths.map(baseName).join(" and ")}`,
-          help: "Remove one. Kustomize would report: Found multiple kustomization files"
+          help: REMOVE_ONE
         });
       }
       for (const diagnostic of diagnostics) yield { kustomization: use, ...diagnostic };
@@ -70821,6 +70899,20 @@ var kustomizeInvalid = defineRule({
 
 // src/rules/kustomize/load-restriction.ts
 var FLAG = "--load-restrictor LoadRestrictionsNone";
+function* filesOutside(kustomization) {
+  const { entries, charts, directory, file, paths } = kustomization;
+  if (file && !isAppOverlay(kustomization) && !isWithin(file.at.file.path, directory)) {
+    const link2 = { ...file.at.file, path: paths[0] ?? "" };
+    yield { at: { ...file.at, file: link2 }, what: "the file that this link points to" };
+  }
+  for (const { target: target2, node, path: path2 } of entries)
+    if (target2.kind === "file" && target2.isOutsideRoot) yield { at: node, what: `"${path2}"` };
+  for (const { node, chartHome, path: path2 } of charts) {
+    const readsDefaults = !getText(node, "valuesFile") && readsValuesFile(node);
+    if (chartHome && readsDefaults && !isWithin(path2, directory))
+      yield { at: chartHome, what: "the chart's values.yaml, which kustomize reads unless valuesFile is set," };
+  }
+}
 var kustomizeLoadRestriction = defineRule({
   id: "kustomize/load-restriction",
   severity: "error",
@@ -70829,32 +70921,17 @@ var kustomizeLoadRestriction = defineRule({
   belongsTo: "kustomization",
   *check(model) {
     for (const use of model.kustomizations) {
-      const { entries, charts, directory, file } = use.kustomization;
-      const outside = [];
-      if (file && !isAppOverlay(use.kustomization) && !isWithin(file.at.file.path, directory)) {
-        outside.push({
-          at: { ...file.at, file: { ...file.at.file, path: use.kustomization.paths[0] ?? "" } },
-          what: "the file that this link points to"
-        });
-      }
-      for (const { target: target2, node, path: path2 } of entries)
-        if (target2.kind === "file" && target2.isOutsideRoot) outside.push({ at: node, what: `"${path2}"` });
-      for (const { node, chartHome, path: path2 } of charts) {
-        const readsDefaults = !getText(node, "valuesFile") && readsValuesFile(node);
-        if (chartHome && readsDefaults && !isWithin(path2, directory))
-          outside.push({
-            at: chartHome,
-            what: "the chart's values.yaml, which kustomize reads unless valuesFile is set,"
-          });
-      }
-      const grade = outside.length === 0 ? void 0 : use.isCloned ? { because: "which does not apply inside a remote base" } : gradeFlag(use, model, (options) => options.loadsOutsideRoot);
-      for (const { at: at2, what } of grade ? outside : []) {
+      const outside = [...filesOutside(use.kustomization)];
+      if (outside.length === 0) continue;
+      const grade = use.isCloned ? { because: "which does not apply inside a remote base" } : gradeFlag(use, model, (options) => options.loadsOutsideRoot);
+      if (!grade) continue;
+      for (const { at: at2, what } of outside) {
         const help = `Put it in a base or a component. Or: ${flagHelp(FLAG, "security; file is not in or below")}`;
         yield {
           kustomization: use,
           ...grade,
           at: at2,
-          message: `${what} is outside the kustomization's folder and needs ${FLAG}, ${grade?.because}`,
+          message: `${what} is outside the kustomization's folder and needs ${FLAG}, ${grade.because}`,
           help
         };
       }
@@ -70874,7 +70951,7 @@ var WORDS4 = {
   }
 };
 function diagnosticFor({ kind, at: at2 }, kustomization) {
-  const fingerprint = ["", "kind", "name"].map((key) => key ? getRaw(at2, key) : getRaw(at2)).join(" ");
+  const fingerprint = [getRaw(at2), getRaw(at2, "kind"), getRaw(at2, "name")].join(" ");
   return { kustomization, at: at2, ...WORDS4[kind], fingerprint };
 }
 var kustomizeNoMatch = defineRule({
@@ -71005,16 +71082,19 @@ var kustomizeUnlistedFile = defineRule({
     for (const use of kustomizations) {
       const { file: own2, plugins: plugins2, entries } = use.kustomization;
       const files = unlistedFiles.get(use.kustomization);
-      if (!files || !own2 || own2.problem || own2.faults.length > 0 || entries.some(({ target: target2 }) => target2.kind === "missing"))
-        continue;
+      if (!files || !own2) continue;
+      const hasMissingEntry = entries.some(({ target: target2 }) => target2.kind === "missing");
+      if (own2.problem || own2.faults.length > 0 || hasMissingEntry) continue;
       const texts = [own2.at, ...plugins2.map(({ object }) => object)].map(({ file }) => file.text);
       for (const file of files) {
         const name2 = baseName(file.path);
-        if (texts.some((text) => text.includes(name2)) || use.sources().some(({ app }) => app.at.file === textOfFile(file)))
-          continue;
+        if (texts.some((text) => text.includes(name2))) continue;
+        const fileText = textOfFile(file);
+        const declaresOwnApp = use.sources().some(({ app }) => app.at.file === fileText);
+        if (declaresOwnApp) continue;
         const first = readYaml(file).documents.find(({ shape }) => shape !== "empty");
         if (!first?.id.apiVersion || !first.id.kind || !first.id.name) continue;
-        const at2 = { ...own2.at, file: textOfFile(file), end: Math.max(0, textOfFile(file).text.search(/[\r\n]/)) };
+        const at2 = { ...own2.at, file: fileText, end: Math.max(0, fileText.text.search(/[\r\n]/)) };
         yield {
           kustomization: use,
           at: at2,
@@ -71084,9 +71164,8 @@ var pluginEnvPrefix = defineRule({
   dependsOnArgoVersion: true,
   *check(model) {
     for (const source of model.sources) {
-      for (const variable2 of getItems(source.tooling.settings, "plugin", "env").flatMap(
-        (one) => getText(one, "name") ?? []
-      )) {
+      const env = getItems(source.tooling.settings, "plugin", "env");
+      for (const variable2 of env.flatMap((one) => getText(one, "name") ?? [])) {
         const name2 = variable2.value;
         for (const { plugin, container: container2 } of runsOf(source, model)) {
           const at2 = bareRead(name2, plugin, container2);
@@ -71107,6 +71186,7 @@ var pluginEnvPrefix = defineRule({
 });
 
 // src/rules/shared/plugins.ts
+var definedPlugins = ({ installs }) => installs.flatMap(({ definitions, legacyPlugins }) => [...definitions, ...legacyPlugins]);
 var mayWork = ({ kind }) => kind === "native" || kind === "rendered" || kind === "unverified";
 var failsEverywhere2 = (source, model) => !model.pluginUses(source).some(mayWork);
 var failingSources = memoize(
@@ -71304,20 +71384,18 @@ function* inRegistryValues({ kustomizations, sources: sources2, installs }) {
   const files = [
     ...inflating.flatMap(
       ({ kustomization }) => kustomization.entries.flatMap(
-        ({ field, target: target2 }) => /aluesFile/.test(field) && target2.kind === "file" ? [target2.file] : []
+        ({ field, target: target2 }) => /[vV]aluesFile/.test(field) && target2.kind === "file" ? [target2.file] : []
       )
     ),
     ...sources2.flatMap(({ revision, contents }) => revision.kind === "registry" && contents.yamlFiles || [])
   ];
+  const versions = installs.flatMap((install) => install.versions);
   for (const file of unique(files).map(textOfFile)) {
     for (const { 0: whole, 2: name2 = "", index: index2 } of file.text.matchAll(NAMED_PLUGIN)) {
       const { text, guess } = adviceFor7(name2, installs);
       if (names2.includes(name2) || !guess) continue;
       const at2 = newText({ file, start: index2 + whole.length - name2.length, end: index2 + whole.length }, name2);
-      const help = `${text}If the chart makes an Application of this, Argo CD would report: ${notFoundQuote(
-        name2,
-        installs.flatMap(({ versions }) => versions)
-      )}`;
+      const help = `${text}If the chart makes an Application of this, Argo CD would report: ${notFoundQuote(name2, versions)}`;
       yield {
         at: at2,
         severity: "warning",
@@ -71335,7 +71413,7 @@ var pluginNotFound = defineRule({
   details: "A sidecar with a version answers only to `name-version`. It is an error when the set of plugins is known. Where a sidecar may hold its own config, the name is unverified, and a near miss of a known one is a warning. So is a near miss in the values of a chart that is not rendered.",
   dependsOnArgoVersion: true,
   *check(model) {
-    const defined = model.installs.flatMap(({ definitions, legacyPlugins }) => [...definitions, ...legacyPlugins]);
+    const defined = definedPlugins(model);
     for (const source of model.sources) {
       const at2 = fieldOf(source.tooling.settings, "plugin", "name");
       if (!isText(at2)) continue;
@@ -71347,7 +71425,7 @@ var pluginNotFound = defineRule({
       const installs = model.installsOf(source.app);
       const { text, guess, isSafe } = adviceFor7(value, installs);
       if (!guess && !uses.some(({ kind }) => kind === "not-found")) continue;
-      const meant2 = defined.find(({ name: name2 }) => name2 === guess);
+      const meant = defined.find(({ name: name2 }) => name2 === guess);
       const versions = installs.flatMap((install) => install.versions);
       yield {
         at: at2,
@@ -71356,7 +71434,7 @@ var pluginNotFound = defineRule({
         groupKey: value,
         message: `no plugin ${isCertain2 ? "" : "that the repository shows "}answers to the name "${value}"`,
         help: text + consequence(source.app, notFoundQuote(value, versions)),
-        related: [meant2 && { at: meant2.at, message: `"${meant2.name}" is defined here` }],
+        related: [meant && { at: meant.at, message: `"${meant.name}" is defined here` }],
         fix: isCertain2 && isSafe ? guess : void 0
       };
     }
@@ -71422,8 +71500,7 @@ var pluginStdout = defineRule({
   summary: "A plugin's generate command must print nothing but manifests.",
   details: "Argo CD parses all of its standard output. The rule reads a plain shell script, and knows `echo` with a message and the commands of Helm, npm and pip that report their progress.",
   *check(model) {
-    const plugins2 = model.installs.flatMap(({ definitions, legacyPlugins }) => [...definitions, ...legacyPlugins]);
-    for (const plugin of unique(plugins2)) {
+    for (const plugin of unique(definedPlugins(model))) {
       const noise = noiseOf(plugin);
       if (!noise) continue;
       const isTakenByIt = (source) => model.pluginUses(source).some((use) => use.kind === "rendered" && use.plugin === plugin);
@@ -71464,15 +71541,15 @@ var knownClusters = memoize(({ clusters }) => ({
 function answersOf2(list2, written, version, model) {
   const [given, other2] = written.server ? ["server", "name"] : ["name", "server"];
   if (other2 === "name" && !hasFeature(version, "serverResolvesToName"))
-    return { permissions: [list2.permits(written, version)], isOpen: false };
+    return { permissions: [list2.permits(written, version)], dependsOnCluster: false };
   const known = knownClusters(model)[given].get(written[given]);
   if (known) {
     const permissions2 = known.map((cluster) => list2.permits({ ...written, [other2]: cluster[other2] }, version));
-    return { permissions: permissions2, isOpen: false };
+    return { permissions: permissions2, dependsOnCluster: false };
   }
   const permissions = list2.permitsEach(other2, written, version);
-  if (!permissions) return { permissions: [], isOpen: true };
-  return { permissions, isOpen: permissions.some(isPermitted) && !permissions.every(isPermitted) };
+  if (!permissions) return { permissions: [], dependsOnCluster: true };
+  return { permissions, dependsOnCluster: permissions.some(isPermitted) && !permissions.every(isPermitted) };
 }
 
 // src/rules/project/destination-denied.ts
@@ -71485,18 +71562,16 @@ function checkDestination(app, model) {
   if (!project) return void 0;
   const [server, name2, namespace2] = ["server", "name", "namespace"].map((key) => fieldOf(app.spec, "destination", key));
   const cluster = server ?? name2;
-  const isNamespaceOpen = namespace2 ? !isText(namespace2) : app.isPartial;
-  if (!isText(cluster) || server && name2 || isNamespaceOpen) return void 0;
-  const [label, written, versions] = [
-    getRaw(project.name),
-    readDestination(get(app.spec, "destination")),
-    versionsFor(app, model)
-  ];
+  const isNamespaceUnknown = namespace2 ? !isText(namespace2) : app.isPartial;
+  if (!isText(cluster) || server && name2 || isNamespaceUnknown) return void 0;
+  const projectName = getRaw(project.name);
+  const written = readDestination(get(app.spec, "destination"));
+  const versions = versionsFor(app, model);
   const ask = (list2) => versions.map((version) => answersOf2(list2, written, version, model));
   const answers = projects.flatMap((one) => ask(destinationListsIn(model)(one).whole));
   const permissions = answers.flatMap((answer) => answer.permissions);
-  if (answers.some(({ isOpen }) => isOpen)) {
-    const message2 = `whether the project "${label}" permits the cluster ${cluster.value} depends on that cluster's ${server ? "name" : "server"}`;
+  if (answers.some(({ dependsOnCluster }) => dependsOnCluster)) {
+    const message2 = `whether the project "${projectName}" permits the cluster ${cluster.value} depends on that cluster's ${server ? "name" : "server"}`;
     return { at: cluster, apps: [app], message: message2, help: "", unverified: { reason: "cluster", message: message2 } };
   }
   const isDenied = permissions.every(({ verdict: verdict2 }) => verdict2 === "denied");
@@ -71511,9 +71586,9 @@ function checkDestination(app, model) {
     at: isClusterPermitted && namespace2 || cluster,
     apps: [app],
     severity: errorIf(isDenied),
-    groupKey: label,
-    message: `the project "${label}" ${isDenied ? "denies" : "does not list"} ${what}`,
-    help: (isDenied ? 'A "!" rule wins over every other entry. ' : "Add it to the project's destinations. ") + consequence(app, quoteOf(written, label, versions)),
+    groupKey: projectName,
+    message: `the project "${projectName}" ${isDenied ? "denies" : "does not list"} ${what}`,
+    help: (isDenied ? 'A "!" rule wins over every other entry. ' : "Add it to the project's destinations. ") + consequence(app, quoteOf(written, projectName, versions)),
     related: [{ at: rule2 ?? get(project.spec, "destinations") ?? project.at, message: "the project's destinations" }]
   };
 }
@@ -71535,8 +71610,8 @@ var projectDestinationDenied = defineRule({
 });
 
 // src/rules/project/namespace-denied.ts
-function admits2({ namespace: namespace2, spec }, wanted, homes) {
-  const own2 = namespace2 ? [getRaw(namespace2), ...homes.filter(Boolean)] : homes;
+function admits2({ namespace: namespace2, spec }, wanted, installNamespaces) {
+  const own2 = namespace2 ? [getRaw(namespace2), ...installNamespaces.filter(Boolean)] : installNamespaces;
   const patterns = getTexts(spec, "sourceNamespaces").map(({ value }) => value);
   return own2.includes("") || own2.includes(wanted) || listsNamespace(patterns, wanted);
 }
@@ -71546,13 +71621,13 @@ var projectNamespaceDenied = defineRule({
   summary: "An app outside Argo CD's namespace must be in its project's `sourceNamespaces`.",
   details: "Argo CD's namespace is taken from the project, or else from the install.",
   *check(model) {
-    const homes = model.installs.map(({ namespace: namespace2 }) => namespace2 ?? "");
+    const installNamespaces = model.installs.map(({ namespace: namespace2 }) => namespace2 ?? "");
     for (const app of model.apps) {
       const { namespace: at2 } = app;
       const projects = fullyKnownProjects(app, model);
       const [project] = projects;
       if (!isText(at2) || !project) continue;
-      if (projects.some((one) => admits2(one, at2.value, homes))) continue;
+      if (projects.some((one) => admits2(one, at2.value, installNamespaces))) continue;
       const name2 = getRaw(project.name);
       const quote2 = `application '${app.label}' in namespace '${at2.value}' is not permitted to use project '${name2}'`;
       yield {
@@ -71690,10 +71765,10 @@ var projectNameOf2 = (app) => getRaw(app.spec, "project") || "default";
 function* refusedKinds({ objects }, sources2, model) {
   const { app } = sources2[0];
   const project = projectNameOf2(app);
-  const refusalOf3 = kindRefusalsFor(app, model);
+  const refusalOf2 = kindRefusalsFor(app, model);
   for (const object of objects) {
     const { id: id2, whyUnverified } = object;
-    const refusal = refusalOf3(id2);
+    const refusal = refusalOf2(id2);
     if (!refusal) continue;
     const advice = refusal.isDenied ? `Take it out of the app, or out of the project's ${refusal.list}.` : `Add { group: "${groupOf(id2)}", kind: ${id2.kind} } to the project's ${refusal.list}.`;
     for (const place2 of placesOf(kindLineOf(object), sources2)) {
@@ -71956,6 +72031,10 @@ var remoteNoCredentials = defineRule({
 });
 
 // src/rules/remote/path-missing.ts
+function problemOf2(why) {
+  if (why === "no-kustomization") return "has no kustomization";
+  return why === "is-file" ? "is a file, not a folder," : "does not exist";
+}
 var remotePathMissing = defineRule({
   id: "remote/path-missing",
   severity: "error",
@@ -71967,14 +72046,14 @@ var remotePathMissing = defineRule({
       const { remote, target: target2, node: at2 } = entry;
       if (!remote || target2.kind !== "missing") continue;
       const { tree, path: path2, why } = target2;
-      const problem = why === "no-kustomization" ? "has no kustomization" : why === "is-file" ? "is a file, not a folder," : "does not exist";
+      const quote2 = why === "no-kustomization" ? NO_KUSTOMIZATION : "no such file or directory";
       const index2 = at2.value.split("?", 1)[0]?.lastIndexOf(path2) ?? -1;
       const spell = (other2) => at2.value.slice(0, index2) + other2 + at2.value.slice(index2 + path2.length);
       yield {
         kustomization: use,
         at: at2,
-        message: `"${remote.path || "."}" ${problem} at ${remote.ref || "HEAD"} of ${remote.cloneUrl}`,
-        help: `Kustomize would report: ${why === "no-kustomization" ? "unable to find one of 'kustomization.yaml', 'kustomization.yml' or 'Kustomization'" : "no such file or directory"}`,
+        message: `"${remote.path || "."}" ${problemOf2(why)} at ${remote.ref || "HEAD"} of ${remote.cloneUrl}`,
+        help: `Kustomize would report: ${quote2}`,
         missingPath: why === "absent" && index2 >= 0 ? { tree, path: path2, wants: "directory", spell } : void 0
       };
     }
@@ -72083,9 +72162,9 @@ function* slipsInValues(body, key, at2, versions) {
 function* slipsIn(body, versions) {
   for (const [key, at2] of getFields(body, "metadata", "annotations")) {
     if (!key.startsWith("argo") || !isText(at2) || hasPlaceholder(at2.value)) continue;
-    const meant2 = KEYS.includes(key) ? void 0 : meantKey(key);
-    if (meant2) {
-      yield { at: keyOf(at2), message: `"${key}" is not an annotation of Argo CD's`, help: didYouMean(meant2) + IGNORED };
+    const meant = KEYS.includes(key) ? void 0 : meantKey(key);
+    if (meant) {
+      yield { at: keyOf(at2), message: `"${key}" is not an annotation of Argo CD's`, help: didYouMean(meant) + IGNORED };
     }
     if (key === SYNC_WAVE && !/^([-+]?\d+)?$/.test(at2.value)) {
       const help = "Write a whole number, with no spaces. Argo CD would use Helm's hook weight, or else wave 0.";
@@ -72288,12 +72367,12 @@ function* tooLargeObjects(model) {
 var NONE = { withWebhook: void 0, withCrd: void 0 };
 function unseenOperatorOf({ crd, sources: sources2 = [] }, model) {
   if (!crd) return NONE;
-  const known = cached(answersIn(model), crd, () => /* @__PURE__ */ new Map());
+  const known = cached(operatorCacheOf(model), crd, () => /* @__PURE__ */ new Map());
   const ofApps = sources2.map(({ app }) => cached(known, app, () => operatorFor(app, crd, model)));
   const inEvery = (key) => ofApps.every((one) => one[key]) ? ofApps[0]?.[key] : void 0;
   return { withWebhook: inEvery("withWebhook"), withCrd: inEvery("withCrd") };
 }
-var answersIn = memoize((_model) => /* @__PURE__ */ new Map());
+var operatorCacheOf = memoize((_model) => /* @__PURE__ */ new Map());
 function operatorFor(app, crd, model) {
   const byCluster = unseenByCluster(model);
   const group = groupDefinedBy(crd.id);
@@ -73058,7 +73137,7 @@ var sourceManifestInvalid = defineRule({
   }
 });
 
-// src/rules/shared/every-row.ts
+// src/rules/source/path-missing/every-row.ts
 var isOfGenerator = ({ reason }) => reason === "cluster" || reason === "generator";
 var absentInEveryRow = memoize(({ apps }) => {
   const bySet = groupBy(apps, ({ set: set3 }) => set3);
@@ -73251,14 +73330,14 @@ var sourceRefInvalid = defineRule({
         const fault = faultInUse(source, valueFile, model);
         if (fault) yield { at: valueFile.node, affectedSources: [source], ...fault };
       }
-      if (source.valueFiles.length > 0) yield* inRevisions(source, model);
+      yield* inRevisions(source, model);
     }
   }
 });
 
 // src/rules/source/repo-url.ts
 var CERTAINLY_GIT = /^ssh:|^[\w-]+@[^/]+:|^https:\/\/github\.com\/[^/]+\/[^/]+\/?$/;
-function* inAnswers(model) {
+function* inFailedPulls2(model) {
   for (const { namedBy, request, pulled, repositoryAt: at2, blame } of failedPulls(model)) {
     if (namedBy !== "source") continue;
     const { kind, repository } = request;
@@ -73285,7 +73364,7 @@ var sourceRepoUrl = defineRule({
   dependsOnArgoVersion: true,
   *check(model) {
     const { sources: sources2, repositories, versions } = model;
-    yield* inAnswers(model);
+    yield* inFailedPulls2(model);
     const helmUrls = repositories.filter(({ type: type2 }) => type2 === "helm").map(({ url }) => url);
     const helmRepositories = new Set(helmUrls.map(repoKey).filter(Boolean));
     for (const source of sources2) {
@@ -73341,13 +73420,12 @@ var sourceRepoUrl = defineRule({
 });
 
 // src/rules/source/revision-missing.ts
-function meant(name2, refs) {
-  const tidied = [
-    name2.replace(/^(origin|heads|tags)\//, ""),
-    `v${name2}`,
-    name2 === "master" ? "main" : name2 === "main" ? "master" : ""
-  ];
-  return name2.toUpperCase() === "HEAD" ? "HEAD" : tidied.find((ref) => refs.includes(ref)) ?? nearest(name2, refs);
+function refMeantBy2(name2, refs) {
+  if (name2.toUpperCase() === "HEAD") return "HEAD";
+  const spellings = [name2.replace(/^(origin|heads|tags)\//, ""), `v${name2}`];
+  if (name2 === "master") spellings.push("main");
+  if (name2 === "main") spellings.push("master");
+  return spellings.find((ref) => refs.includes(ref)) ?? nearest(name2, refs);
 }
 var sourceRevisionMissing = defineRule({
   id: "source/revision-missing",
@@ -73362,12 +73440,14 @@ var sourceRevisionMissing = defineRule({
       const name2 = getRaw(targetRevision) || "HEAD";
       const isRange3 = /[*^~<>=|x]/.test(name2) && isConstraint(name2) && !isVersion(name2);
       const isTooOld = isRange3 && featureHolds(model.versions, "versionRanges") === "never";
-      const advice = isTooOld ? "Version ranges need Argo CD 2.12. " : isRange3 ? "" : didYouMean(meant(name2, revision.refs));
+      const rangeAdvice = isTooOld ? "Version ranges need Argo CD 2.12. " : "";
+      const advice = isRange3 ? rangeAdvice : didYouMean(refMeantBy2(name2, revision.refs));
+      const problem = isRange3 && !isTooOld ? "matches no tag" : "is not a branch, tag or commit";
       yield {
         at: targetRevision ?? node,
         affectedSources: [source],
         unverified: assumptionIn([repoURL]),
-        message: `"${name2}" ${isRange3 && !isTooOld ? "matches no tag" : "is not a branch, tag or commit"} of ${getRaw(repoURL).trim()}`,
+        message: `"${name2}" ${problem} of ${getRaw(repoURL).trim()}`,
         help: advice + consequence(app, `unable to resolve '${name2}' to a commit SHA`)
       };
     }
@@ -73426,7 +73506,8 @@ var sourceTracksPrBranch = defineRule({
   details: "The branch is usually deleted with the merge. The rule is silent for a fork, and for a branch that an app on the base already tracks.",
   needsChange: true,
   *check({ sources: sources2, ownBranch, isSelf }) {
-    for (const source of ownBranch ? sources2 : []) {
+    if (!ownBranch) return;
+    for (const source of sources2) {
       if (!source.targetRevision || !tracksBranch(source, ownBranch, isSelf)) continue;
       yield {
         at: source.targetRevision,
@@ -73445,7 +73526,7 @@ function missingFile({ tooling }, tree, folder, where2) {
       message: `kustomize is set, but ${where2} has no kustomization`,
       advice: "Remove the key, or add a kustomization.yaml. ",
       lacking: KUSTOMIZATION_NAMES,
-      quote: "unable to find one of 'kustomization.yaml', 'kustomization.yml' or 'Kustomization'"
+      quote: NO_KUSTOMIZATION
     };
   }
   if (tooling.tool !== "helm" || isChart(tree, folder)) return void 0;
@@ -73581,7 +73662,7 @@ var notRead = (file, why) => ({
   unverified: why
 });
 var settingsProblem = (file) => readYaml(file).documents[0]?.problem;
-function problemOf2({ target: target2, role, field }) {
+function problemOf3({ target: target2, role, field }) {
   if (role === "data") {
     const isYaml = /replacements|[vV]aluesFile|configurations/.test(field);
     return isYaml && target2.kind === "file" ? settingsProblem(target2.file) : void 0;
@@ -73592,7 +73673,7 @@ function problemOf2({ target: target2, role, field }) {
 function* inKustomizations(model) {
   for (const use of model.kustomizations) {
     const { file, entries } = use.kustomization;
-    for (const problem of [file?.problem, ...entries.map(problemOf2)]) {
+    for (const problem of [file?.problem, ...entries.map(problemOf3)]) {
       if (problem) yield { kustomization: use, ...describe6(problem, MALFORMED, !isBuiltByArgo(use, model)) };
     }
   }
@@ -74107,7 +74188,7 @@ function runRules(model, config) {
   for (const item of gapItems(model, { findings, unverified: unverified4 })) unverified4.push(item);
   const isReported = ({ at: at2 }) => !isIgnored(config, at2.file.path);
   return {
-    findings: withoutRepeats3(findings.filter(isReported)),
+    findings: withoutRepeats2(findings.filter(isReported)),
     unverified: unverified4.filter(({ why }) => !why.skipped).flatMap((item) => placeUnverified(item, model)).filter(isReported)
   };
 }
@@ -74184,7 +74265,7 @@ function wordingForOtherTree(rule2, { at: at2, message: message2 }) {
     help: `${rule2.summary} Correct it there, or use another revision.`
   };
 }
-function withoutRepeats3(findings) {
+function withoutRepeats2(findings) {
   const keyOfRepeat = ({ at: { file, start }, identity }) => `${file.path} ${file.origin.commit} ${start} ${identity}`;
   return [...groupBy(findings, keyOfRepeat).values()].map((repeats) => {
     const worst = repeats.reduce((first, next) => rankOf(next) > rankOf(first) ? next : first);
@@ -74376,13 +74457,13 @@ function offsetsByKey(items, keysOf5) {
   return offsets;
 }
 function agesOf(items, onBase, { base, renames }, touchedApps, appIdOf) {
-  const keysIn2 = (path2, item) => {
+  const keysIn = (path2, item) => {
     const apps = appsOfBlame(item);
     const owners = apps.length > 0 ? apps.map(appIdOf) : [path2];
     return owners.map((owner) => `${owner} ${item.why.reason} ${item.why.message}`);
   };
-  const keysNow = (item) => keysIn2(formerPaths(renames).get(item.at.file.path) ?? item.at.file.path, item);
-  const before = offsetsByKey(onBase, (item) => keysIn2(item.at.file.path, item));
+  const keysNow = (item) => keysIn(formerPaths(renames).get(item.at.file.path) ?? item.at.file.path, item);
+  const before = offsetsByKey(onBase, (item) => keysIn(item.at.file.path, item));
   const surplus = /* @__PURE__ */ new Map();
   for (const [key, offsets] of offsetsByKey(items, keysNow)) {
     const countOnBase = before.get(key)?.size ?? 0;
@@ -74541,12 +74622,12 @@ function maskPasswordPieces(report, model) {
 
 // src/tree/checkout/root.ts
 import { existsSync, realpathSync as realpathSync3, statSync as statSync5 } from "node:fs";
-import { dirname as dirname4, join as join11, resolve as resolve4, sep as sep4 } from "node:path";
+import { dirname as dirname4, join as join12, resolve as resolve4, sep as sep4 } from "node:path";
 
 // src/tree/git/git.ts
 import { mkdirSync as mkdirSync4, writeFileSync as writeFileSync5 } from "node:fs";
 import { devNull } from "node:os";
-import { join as join10 } from "node:path";
+import { join as join11 } from "node:path";
 
 // node_modules/@simple-git/args-pathspec/dist/index.mjs
 var t = /* @__PURE__ */ new WeakMap();
@@ -78662,12 +78743,12 @@ var Git = class {
   folder(files) {
     if (this.#closed) return devNull;
     this.#scratch ??= makeScratch("git", { env: this.env, beforeRemove: () => this.#stop() });
-    const directory = join10(this.#scratch.directory, String(this.#folders++));
+    const directory = join11(this.#scratch.directory, String(this.#folders++));
     this.#scratch.write(() => {
       mkdirSync4(directory);
       for (const [name2, content] of files) {
-        mkdirSync4(join10(directory, name2, name2.endsWith("/") ? "" : ".."), { recursive: true });
-        if (!name2.endsWith("/")) writeFileSync5(join10(directory, name2), content);
+        mkdirSync4(join11(directory, name2, name2.endsWith("/") ? "" : ".."), { recursive: true });
+        if (!name2.endsWith("/")) writeFileSync5(join11(directory, name2), content);
       }
     });
     return directory;
@@ -78767,8 +78848,8 @@ function trust(folder, safeDirectory) {
 }
 function locationOf2(result2, call) {
   const [gitDirectory = "", objects = "", index2 = "", shallow = "", hash2 = ""] = lines(result2);
-  const absolute2 = (path2) => resolve4(call.cwd, path2);
-  return { call, gitDirectory, objects: absolute2(objects), index: absolute2(index2), shallow: absolute2(shallow), hash: hash2 };
+  const absolute = (path2) => resolve4(call.cwd, path2);
+  return { call, gitDirectory, objects: absolute(objects), index: absolute(index2), shallow: absolute(shallow), hash: hash2 };
 }
 function gitFailure(folder, { stderr, timedOut, notOnPath }) {
   if (notOnPath) return new UsageError(`"${folder}" is in a git repository, but git is not on PATH.`);
@@ -78785,7 +78866,7 @@ async function findRoot(options) {
     const location2 = { ...locationOf2(result2, { cwd: folder }), call: { cwd: directory, config } };
     return { directory, scope: prefix.replace(/\/$/, ""), location: location2 };
   }
-  const isPlain = result2.notOnPath ? !ancestors(folder).some((path2) => existsSync(join11(path2, ".git"))) : result2.stderr.includes("not a git repository (or any");
+  const isPlain = result2.notOnPath ? !ancestors(folder).some((path2) => existsSync(join12(path2, ".git"))) : result2.stderr.includes("not a git repository (or any");
   if (isPlain) return { directory: folder, scope: "" };
   throw gitFailure(options.directory, result2);
 }
@@ -78799,7 +78880,7 @@ async function locateClone(git, path2, options) {
 }
 
 // src/tree/change/base.ts
-import { createHash as createHash11 } from "node:crypto";
+import { createHash as createHash10 } from "node:crypto";
 
 // src/tree/git/folders.ts
 var INCOMPLETE = {
@@ -78888,7 +78969,7 @@ async function listCommit(repository, id2) {
 }
 
 // src/tree/remote/remote.ts
-import { join as join12 } from "node:path";
+import { join as join13 } from "node:path";
 
 // src/tree/git/clone.ts
 import { existsSync as existsSync2, readFileSync as readFileSync4 } from "node:fs";
@@ -78936,8 +79017,10 @@ var Clone = class {
     if (isBare2) head ??= current;
     const guess = USUAL_DEFAULTS.find((name2) => tracked.has(name2)) ?? USUAL_DEFAULTS.find((name2) => commits.has(`refs/heads/${name2}`)) ?? (standsAlone ? current : void 0);
     const fetchesAll = setting("fetch").some((refspec) => /^\+?refs\/(?:heads\/)?\*:/.test(refspec));
-    const hasAll = standsAlone || fetchesAll && (isBare2 || tracked.size > 0) || isBare2 && !setting("fetch").length;
-    const complete = result2.ok && commits.size > 0 && hasAll && !this.isShallow && !setting("tagopt").includes("--no-tags");
+    const hasFetchedAll = fetchesAll && (isBare2 || tracked.size > 0);
+    const isBareCopy = isBare2 && setting("fetch").length === 0;
+    const hasAllBranches = standsAlone || hasFetchedAll || isBareCopy;
+    const complete = result2.ok && commits.size > 0 && hasAllBranches && !this.isShallow && !setting("tagopt").includes("--no-tags");
     return { commits, head, guess, complete };
   }
 };
@@ -78955,7 +79038,7 @@ function namesUnder({ commits }, prefix) {
   return [...commits.keys()].filter((name2) => name2.startsWith(prefix)).map((name2) => name2.slice(prefix.length));
 }
 function shortNames(refs) {
-  return [.../* @__PURE__ */ new Set([...namesUnder(refs, "refs/heads/"), ...namesUnder(refs, "refs/tags/")])];
+  return unique([...namesUnder(refs, "refs/heads/"), ...namesUnder(refs, "refs/tags/")]);
 }
 function candidates2(revision, rules2) {
   if (rules2.of === "git") {
@@ -79034,17 +79117,17 @@ var CAUSES = [
   { pattern: /(?:returned error:|HTTP) (\d{3})\b/, reason: "unreachable", text: "answered HTTP $1" }
 ];
 var causeOf2 = ({ stderr }) => CAUSES.find(({ pattern }) => pattern.test(stderr));
-var isSilent = ({ timedOut, stderr }) => timedOut === true || /too slow/.test(stderr);
+var isStalled = ({ timedOut, stderr }) => timedOut === true || /too slow/.test(stderr);
 var isLoginRefused = (result2) => causeOf2(result2)?.reason === "private-repository" && /could not read (?:Username|Password)|Authentication failed|returned error: 40[13]/.test(result2.stderr);
 function isTransient(result2) {
-  if (result2.notOnPath || isSilent(result2) || refusalOf2(result2)) return false;
+  if (result2.notOnPath || isStalled(result2) || whyObjectRefused(result2)) return false;
   const cause = causeOf2(result2);
   return cause === void 0 || cause.isTransient === true;
 }
 function explain(name2, result2) {
   const unreachable2 = (text) => ({ reason: "unreachable", message: `${name2} ${text}` });
   if (result2.notOnPath) return unreachable2("could not be asked, because git is not on PATH");
-  if (isSilent(result2)) return unreachable2(`did not answer within the limit of ${LIMITS.gitSeconds} s`);
+  if (isStalled(result2)) return unreachable2(`did not answer within the limit of ${LIMITS.gitSeconds} s`);
   const cause = causeOf2(result2);
   if (!cause) return unreachable2("did not answer as a git server");
   const status = cause.pattern.exec(result2.stderr)?.[1] ?? "";
@@ -79059,7 +79142,7 @@ function explainFetch(name2, result2) {
   };
 }
 var isTransientFetch = (result2) => isTransient(result2) || isLoginRefused(result2);
-function refusalOf2({ stderr }) {
+function whyObjectRefused({ stderr }) {
   if (/not our ref/.test(stderr)) return "absent";
   return /unadvertised object|want \w+ not valid|(?:find|no such) remote ref/.test(stderr) ? "withheld" : void 0;
 }
@@ -79122,7 +79205,7 @@ var FETCH_CONFIG = [
 var Remote = class {
   /** Fetched commits whose parents were left behind. */
   shallow = /* @__PURE__ */ new Set();
-  store = lazy(() => join12(this.#network.git.repository().cwd, "objects"));
+  store = lazy(() => join13(this.#network.git.repository().cwd, "objects"));
   /** Every commit that a branch or a tag leads to, with its trees. */
   fetchHistory = lazy(() => this.#fetchEverything([BLOBLESS]));
   #fetchWhole = lazy(() => this.#fetchEverything([]));
@@ -79135,7 +79218,7 @@ var Remote = class {
   #network;
   #address;
   #own;
-  #hangs = false;
+  #hasStalled = false;
   #answer;
   constructor(network, address, own2) {
     this.#network = network;
@@ -79218,13 +79301,14 @@ var Remote = class {
         input: `${wanted.join("\n")}
 `
       },
-      skip: () => this.#hangs
+      skip: () => this.#hasStalled
     });
-    const shallow = readShallow(join12(cwd, "shallow"));
+    const isEverything = wanted === EVERY_REF;
+    const shallow = readShallow(join13(cwd, "shallow"));
     for (const id2 of shallow) this.shallow.add(id2);
-    if (result2.ok) return wanted === EVERY_REF && shallow.length > 0 ? "withheld" : "fetched";
-    if (isSilent(result2) && wanted !== EVERY_REF) this.#hangs = true;
-    return refusalOf2(result2) ?? explainFetch(this.#address.url, result2);
+    if (result2.ok) return isEverything && shallow.length > 0 ? "withheld" : "fetched";
+    if (isStalled(result2) && !isEverything) this.#hasStalled = true;
+    return whyObjectRefused(result2) ?? explainFetch(this.#address.url, result2);
   }
 };
 
@@ -79301,7 +79385,7 @@ async function holdsBlob({ checkout, location: location2 }, path2, id2) {
   const target2 = checkout.links.get(path2);
   const file = target2 === void 0 ? await checkout.read(path2) : { bytes: Buffer.from(target2) };
   if (isUnverified(file)) return false;
-  const isBlob = (bytes) => createHash11(location2.hash).update(`blob ${bytes.length}\0`).update(bytes).digest("hex") === id2;
+  const isBlob = (bytes) => createHash10(location2.hash).update(`blob ${bytes.length}\0`).update(bytes).digest("hex") === id2;
   if (isBlob(file.bytes)) return true;
   return file.bytes.includes("\r\n") && isBlob(Buffer.from(file.bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1"));
 }
@@ -79526,10 +79610,10 @@ var Disk = class {
 
 // src/tree/checkout/head.ts
 import { existsSync as existsSync3, readFileSync as readFileSync5 } from "node:fs";
-import { join as join13 } from "node:path";
+import { join as join14 } from "node:path";
 var REBASED_BRANCH_FILES = ["rebase-merge/head-name", "rebase-apply/head-name"];
 function stateIn({ gitDirectory }, name2) {
-  const file = join13(gitDirectory, name2);
+  const file = join14(gitDirectory, name2);
   return existsSync3(file) ? readFileSync5(file, "utf8").split("\n") : [];
 }
 async function readHead(git, location2) {
@@ -79792,7 +79876,7 @@ var HostPolicy = class {
 import { setTimeout as sleep } from "node:timers/promises";
 
 // src/tree/remote/credentials.ts
-import { join as join14 } from "node:path";
+import { join as join15 } from "node:path";
 var ROUTING = /^http\.(?:.+\.)?(?:proxy|proxyauthmethod|sslca\w+|sslverify|sslbackend|version)$/;
 var LOGIN = /^http\.(?:.+\.)?(?:extraheader|sslcert|sslkey)$|^credential\./;
 var REWRITE = /^url\..*\.insteadof$/;
@@ -79823,7 +79907,7 @@ var Credentials = class {
     const sibling = { value: server.siblingToken ?? "", input: "git-token" };
     return (isWorkflows ? [own2, sibling] : [sibling, own2]).find(({ value }) => value !== "");
   }
-  /** Whether `of` has git send a header, of which git says nothing when the server refuses it. */
+  /** Whether `loginFor` makes git send an Authorization header. Git does not say so when the server refuses one. */
   sendsHeader(address, own2) {
     if (this.token(address)) return true;
     const destination = this.#config.rewrite(address.url);
@@ -79846,7 +79930,7 @@ var Credentials = class {
     return notes.sort();
   }
   /** The user's own configuration, with the workflow's token or else what the checkout holds. */
-  of(address, own2) {
+  loginFor(address, own2) {
     const token = this.token(address);
     const config = matching(this.#config.local, REWRITE);
     if (own2 && !token) config.push(...this.#checkoutLogin(address, own2));
@@ -79860,13 +79944,13 @@ var Credentials = class {
     return { url: address.url, env: this.#sshEnvironment(own2), config };
   }
   /** Without the user's configuration or home there is no helper, header, cookie, certificate or .netrc. */
-  none(address, emptyHome, own2) {
+  anonymous(address, emptyHome, own2) {
     const rewritten2 = parseAddress(this.#config.rewrite(address.url));
     const env = {
       HOME: emptyHome,
       XDG_CONFIG_HOME: emptyHome,
       // A file that does not exist. Git cannot open the null device by Node's name for it on Windows.
-      GIT_CONFIG_GLOBAL: join14(emptyHome, ".gitconfig"),
+      GIT_CONFIG_GLOBAL: join15(emptyHome, ".gitconfig"),
       GIT_CONFIG_NOSYSTEM: "1",
       GIT_CONFIG_COUNT: "0",
       GIT_SSL_CERT: void 0,
@@ -79953,19 +80037,19 @@ var Network = class {
   progress(message2) {
     this.#options.onProgress?.(message2);
   }
-  /** Runs `git ARGS URL`, and again after a failure that may pass. */
+  /** Runs `git ARGS URL`, and again after a transient failure. */
   async run(args, request) {
-    const mayPass = request.isTransient ?? isTransient;
+    const shouldRetry = request.isTransient ?? isTransient;
     for (let attempt = 1; ; attempt++) {
       const result2 = await this.#attempt(args, request);
-      if (result2.ok || attempt === LIMITS.gitAttempts || !mayPass(result2)) return result2;
+      if (result2.ok || attempt === LIMITS.gitAttempts || !shouldRetry(result2)) return result2;
       await sleep(LIMITS.gitRetrySeconds * RETRY_GROWTH ** (attempt - 1) * 1e3);
     }
   }
   async #attempt(args, { address, call, own: own2, anonymous, skip }) {
     const { credentials } = this;
-    const { url, env, config } = anonymous ? credentials.none(address, call.cwd, own2) : credentials.of(address, own2);
-    const patience = { GIT_HTTP_LOW_SPEED_LIMIT: "1", GIT_HTTP_LOW_SPEED_TIME: String(LIMITS.gitSeconds) };
+    const { url, env, config } = anonymous ? credentials.anonymous(address, call.cwd, own2) : credentials.loginFor(address, own2);
+    const stallLimit = { GIT_HTTP_LOW_SPEED_LIMIT: "1", GIT_HTTP_LOW_SPEED_TIME: String(LIMITS.gitSeconds) };
     const stalled = cached(this.#stalled, address.host, () => /* @__PURE__ */ new Set());
     const isGivenUp = () => !own2 && stalled.size >= MAX_STALLED;
     const result2 = await this.git.run(
@@ -79973,12 +80057,12 @@ var Network = class {
       {
         ...call,
         network: true,
-        env: { ...NO_PROMPTS, ...patience, ...env, ...call.env },
+        env: { ...NO_PROMPTS, ...stallLimit, ...env, ...call.env },
         config: [...config, ...call.config ?? []]
       },
       () => isGivenUp() || skip?.() === true
     );
-    if (isSilent(result2)) stalled.add(address.path);
+    if (isStalled(result2)) stalled.add(address.path);
     return result2;
   }
 };
@@ -79987,7 +80071,7 @@ var Network = class {
 var REVIEW_REF = /^refs\/(?:pull|pull-requests|merge-requests)\//;
 var MIN_AGREEMENT = 0.9;
 function mostlyAgree(a2, b4, counts) {
-  const names2 = [.../* @__PURE__ */ new Set([...a2.refs.commits.keys(), ...b4.refs.commits.keys()])].filter(counts);
+  const names2 = unique([...a2.refs.commits.keys(), ...b4.refs.commits.keys()]).filter(counts);
   const equal = names2.filter((name2) => a2.refs.commits.get(name2) === b4.refs.commits.get(name2));
   return names2.length > 0 && equal.length >= names2.length * MIN_AGREEMENT;
 }
@@ -80125,7 +80209,7 @@ var Objects = class {
   }
   /** An object that is at hand. Names must be ours or checked: an id, perhaps with a `^{TYPE}`. */
   object = batched(async (asked) => {
-    const names2 = [...new Set(asked)];
+    const names2 = unique(asked);
     const { stdout } = await this.run(["cat-file", "--batch", "--buffer"], `${names2.join("\n")}
 `);
     const objects = parseBatch(names2, stdout);
@@ -80145,10 +80229,10 @@ var Objects = class {
 `))[0] === `${id2} missing`;
   }
   /** Fetched if need be, together with every other blob that is asked for meanwhile. */
-  blob(id2, ...companions) {
-    return cached(this.#blobs, id2, () => this.#readTogether({ id: id2, companions }));
+  blob(id2, ...prefetches) {
+    return cached(this.#blobs, id2, () => this.#readTogether({ id: id2, prefetches }));
   }
-  /** A repository for walking history, and the commits at which what is at hand of it ends. */
+  /** A repository for walking history, and the commits whose parents it lacks. */
   async graph() {
     const listed = [...this.#clones.flatMap(({ shallow }) => readShallow(shallow)), ...this.#remote?.shallow ?? []];
     const ends = new Set(listed);
@@ -80181,14 +80265,14 @@ var Objects = class {
     return sizes;
   }
   /** Returns why a blob may still be missing afterwards. */
-  async #fetchBlobs(ids, companions) {
+  async #fetchBlobs(ids, prefetches) {
     const remote = this.#remote;
     if (!remote || remote.refusal) return remote?.refusal ?? NOT_HERE;
-    const fresh = [...new Set(companions)].filter((list2) => !this.#offered.has(list2));
+    const fresh = unique(prefetches).filter((list2) => !this.#offered.has(list2));
     for (const list2 of fresh) this.#offered.add(list2);
-    const extra = [...new Set(fresh.flatMap((list2) => list2()))];
+    const extra = unique(fresh.flatMap((list2) => list2()));
     const atHand = await this.#sizes(extra);
-    const fetched = await remote.fetchBlobs([.../* @__PURE__ */ new Set([...ids, ...extra.filter((id2) => !atHand.has(id2))])]);
+    const fetched = await remote.fetchBlobs(unique([...ids, ...extra.filter((id2) => !atHand.has(id2))]));
     return typeof fetched === "string" ? NOT_HERE : fetched;
   }
   #readTogether = batched(async (wanted) => {
@@ -80199,7 +80283,7 @@ var Objects = class {
     if (lacking.length > 0) {
       why = await this.#fetchBlobs(
         lacking.map(({ id: id2 }) => id2),
-        lacking.flatMap(({ companions }) => companions)
+        lacking.flatMap(({ prefetches }) => prefetches)
       );
       if (this.#remote && !this.#remote.refusal) sizes = await this.#sizes(ids);
     }
@@ -80231,7 +80315,7 @@ var Repository = class {
     this.url = url;
     this.remote = remote;
     this.clone = clone;
-    this.objects = new Objects(git, [.../* @__PURE__ */ new Set([...locations, ...clone ? [clone.location] : []])], remote);
+    this.objects = new Objects(git, unique([...locations, ...clone ? [clone.location] : []]), remote);
     this.#parts = parts;
     this.#folders = new Folders(this.objects);
   }
@@ -80261,18 +80345,19 @@ var Repository = class {
     if (commit) return commit;
     return fetched === "absent" ? "absent" : badRevision2(`${this.url} would not send commit ${id2}`);
   }
-  /** The refs of a mapped clone that lacks nothing. */
-  async #authority() {
+  /** The refs of a mapped clone that has every branch and tag, and so can prove a revision missing. */
+  async #completeRefs() {
     const refs = this.#parts.isMapped ? await this.clone?.refs() : void 0;
     return refs?.complete ? refs : void 0;
   }
   async #resolveCommit(id2) {
-    const authority = await this.#authority();
-    if (authority && !await this.objects.commit(id2) && await this.objects.lacks(id2)) return missing3(authority);
+    const localRefs = await this.#completeRefs();
+    if (localRefs && !await this.objects.commit(id2) && await this.objects.lacks(id2)) return missing3(localRefs);
     const commit = await this.commit(id2);
     if (commit !== "absent") return this.#open(commit);
     const refs = await this.remote?.refs();
-    return !refs || isUnverified(refs) ? unverified3(refs ?? NO_REMOTE) : missing3(refs);
+    if (!refs) return unverified3(NO_REMOTE);
+    return isUnverified(refs) ? unverified3(refs) : missing3(refs);
   }
   async #resolveName(revision, rules2) {
     const { remote } = this;
@@ -80302,7 +80387,7 @@ var Repository = class {
       if (!await this.objects.lacks(revision)) return void 0;
     }
     const isElsewhere = /^(?:refs\/(?!heads\/|tags\/)|(?:pull|merge-requests|changes)\/)/.test(revision);
-    return !isElsewhere && await this.#authority() ? missing3(refs) : void 0;
+    return !isElsewhere && await this.#completeRefs() ? missing3(refs) : void 0;
   }
   /** Argo CD fetches every branch and tag, and then checks the abbreviation out. */
   async #resolveShort(prefix, remote, refs) {
@@ -80329,8 +80414,9 @@ var Repository = class {
       const fetched = await this.#fetch(commit.id);
       root = fetched !== "absent" && isUnverified(fetched) ? fetched : await this.#folders.load(commit.tree);
     }
+    if (isUnverified(root)) return unverified3(root);
     const { kind, trees } = this.#parts;
-    const tree = isUnverified(root) ? root : await CommitTree.open({ kind, commit: commit.id }, root, this.objects);
+    const tree = await CommitTree.open({ kind, commit: commit.id }, root, this.objects);
     return isUnverified(tree) ? unverified3(tree) : { status: "found", tree: cached(trees, commit.id, () => tree) };
   }
 };
@@ -80379,7 +80465,7 @@ var Repositories = class {
     const routes = routesOf(context);
     const urls = [...routes.flatMap((route) => route.urls), ...options.repoUrls ?? [], ...extraUrls];
     const hosts = routes.flatMap((route) => addressOf2(route)?.host ?? []);
-    this.urls = [...new Set(urls.filter((url) => repoKey(url)).map(maskCredentials))];
+    this.urls = unique(urls.filter((url) => repoKey(url)).map(maskCredentials));
     this.#context = context;
     this.hosts = new HostPolicy(options, hosts);
     this.#network = new Network(git, options, config, this.hosts);
@@ -80427,7 +80513,7 @@ var Repositories = class {
     if (!address || this.#network.refusal(address, isSelf)) return void 0;
     return cached(this.#public, this.#key(address.url), () => answersAnyone(this.#network, address));
   }
-  /** Of the other repositories that have answered, takes those that are this one for it. Says whether there were any. */
+  /** Finds this repository under other names among the remotes that have answered. True if it found a new name. */
   async learnOtherNames() {
     const known = this.#otherNames.length;
     for (const { url = "", remote } of this.#foreign.values()) {
@@ -80480,7 +80566,7 @@ var Repositories = class {
 };
 
 // src/tree/git/submodules.ts
-import { join as join15 } from "node:path";
+import { join as join16 } from "node:path";
 function absoluteUrl(url, parent) {
   const [, origin, path2] = /^(\w+:\/\/[^/]+\/|[^/:]+:\/?)(.*)$/.exec(parent ?? "") ?? [];
   if (!/^\.\.?\//.test(url) || origin === void 0) return url;
@@ -80533,7 +80619,7 @@ var Submodules = class {
   async #initialised(url, path2) {
     const { git, options, disk, repositories } = this.#context;
     if (!disk.stat(`${path2}/.git`)) return void 0;
-    const location2 = await locateClone(git, join15(disk.root, path2), options).catch(() => void 0);
+    const location2 = await locateClone(git, join16(disk.root, path2), options).catch(() => void 0);
     return location2 && repositories.local(url, location2);
   }
   /** Each submodule's URL, by its path. */
@@ -80550,40 +80636,6 @@ var Submodules = class {
       if (url !== void 0) urls.set(joinPath("", path2), url);
     }
     return urls;
-  }
-};
-
-// src/tree/registry/cache.ts
-import { createHash as createHash12, randomUUID } from "node:crypto";
-import { mkdir, readFile, rename as rename2, rm, writeFile } from "node:fs/promises";
-import { join as join16 } from "node:path";
-var digestOf2 = (bytes) => `sha256:${createHash12("sha256").update(bytes).digest("hex")}`;
-var isDigest = (text) => /^sha256:[0-9a-f]{64}$/.test(text);
-var ArchiveCache = class {
-  constructor(directory) {
-    this.directory = directory;
-  }
-  directory;
-  /** For the report. */
-  note;
-  async read(digest) {
-    if (!this.directory || !isDigest(digest)) return void 0;
-    const bytes = await readFile(join16(this.directory, digest.replace(":", "-"))).catch(() => void 0);
-    return bytes && digestOf2(bytes) === digest ? bytes : void 0;
-  }
-  /** It is renamed into place, so that runs can share the folder, and a link that lies there is not written through. */
-  async write(bytes) {
-    if (!this.directory) return;
-    const draft = join16(this.directory, `.${randomUUID()}`);
-    try {
-      await mkdir(this.directory, { recursive: true });
-      await writeFile(draft, bytes, { flag: "wx" });
-      await rename2(draft, join16(this.directory, digestOf2(bytes).replace(":", "-")));
-    } catch (error2) {
-      this.note = `The cache folder ${this.directory} could not be written (${error2.code}).`;
-      await rm(draft, { force: true }).catch(() => {
-      });
-    }
   }
 };
 
@@ -80628,16 +80680,19 @@ async function openConnections(env, lookup) {
 var REDIRECTS = [301, 302, 303, 307, 308];
 var MOST_REDIRECTS = 5;
 var REQUESTS_PER_HOST = 4;
-var PASSING_STATUSES = [500, 502, 503, 504];
-var PASSING_ERRORS = ["ECONNRESET", "EPIPE", "UND_ERR_SOCKET"];
+var TRANSIENT_STATUSES = [500, 502, 503, 504];
+var TRANSIENT_ERRORS = ["ECONNRESET", "EPIPE", "UND_ERR_SOCKET"];
 var unreachable = (message2) => ({ reason: "unreachable", message: message2 });
 var TooLargeError = class extends Error {
 };
-var webUrlOf = (text, base) => URL.canParse(text, base?.href) ? new URL(text, base) : void 0;
-var isRefusal = ({ status }) => status === 401 || status === 403;
+var tryParseUrl = (text, base) => URL.canParse(text, base?.href) ? new URL(text, base) : void 0;
+var isAccessDenied = ({ status }) => status === 401 || status === 403;
 function whyNotServed(response, what) {
   const message2 = `${response.url.host} answered ${response.status} for ${what}`;
-  return { reason: isRefusal(response) || response.status === 404 ? "private-repository" : "unreachable", message: message2 };
+  return {
+    reason: isAccessDenied(response) || response.status === 404 ? "private-repository" : "unreachable",
+    message: message2
+  };
 }
 var Http = class {
   #settings;
@@ -80658,7 +80713,7 @@ var Http = class {
         return redirects === 0 ? refusal : notAllowed(`${request.url.host} redirects, and ${refusal.message}`);
       const response = await this.#hop({ ...request, url, authorization });
       if (isUnverified(response) || !REDIRECTS.includes(response.status)) return response;
-      const next = webUrlOf(response.header("location"), url);
+      const next = tryParseUrl(response.header("location"), url);
       if (!next) return response;
       if (next.origin !== url.origin) authorization = void 0;
       url = next;
@@ -80674,7 +80729,7 @@ var Http = class {
     for (const opened of await Promise.allSettled(this.#connections.values()))
       if (opened.status === "fulfilled") await opened.value.destroy();
   }
-  /** A failure that may pass is tried once more. */
+  /** A transient failure is tried once more. */
   #hop(request) {
     const { host: host2 } = request.url;
     const inTurn = cached(this.#turns, host2, () => limiter(REQUESTS_PER_HOST));
@@ -80686,10 +80741,10 @@ var Http = class {
           const response = await this.#send(request);
           if (response.status === 429)
             return cached(this.#givenUp, host2, () => unreachable(`${host2} answered 429, a rate limit`));
-          if (isLast || !PASSING_STATUSES.includes(response.status)) return response;
+          if (isLast || !TRANSIENT_STATUSES.includes(response.status)) return response;
         } catch (error2) {
           const { code: code18 = "" } = error2;
-          if (isLast || !PASSING_ERRORS.includes(code18)) return this.#whyFailed(error2, request);
+          if (isLast || !TRANSIENT_ERRORS.includes(code18)) return this.#whyFailed(error2, request);
         }
         await sleep2(LIMITS.gitRetrySeconds * 1e3);
       }
@@ -80736,16 +80791,16 @@ var Http = class {
   #whyFailed(error2, { url: { host: host2 }, megabytes }) {
     const { code: code18 = error2.name } = error2;
     if (error2 instanceof PrivateAddressError) return notAllowed(error2.message);
-    if (this.#bytesLeft < 0) return TOO_MUCH;
+    if (this.#bytesLeft < 0) return OVER_DOWNLOAD_LIMIT;
     if (error2 instanceof TooLargeError || code18 === "ERR_BUFFER_TOO_LARGE")
       return { reason: "limit", message: `what ${host2} sends is over the limit of ${megabytes} MB` };
     if (code18 === "ERR_INVALID_URL") return unreachable("HTTPS_PROXY or HTTP_PROXY is not a URL");
-    const isStalled = error2.name === "TimeoutError" || code18 === "UND_ERR_CONNECT_TIMEOUT";
-    if (!isStalled) return unreachable(`${host2} could not be reached (${code18})`);
+    const isStalled2 = error2.name === "TimeoutError" || code18 === "UND_ERR_CONNECT_TIMEOUT";
+    if (!isStalled2) return unreachable(`${host2} could not be reached (${code18})`);
     return cached(this.#givenUp, host2, () => unreachable(`${host2} did not answer in time`));
   }
 };
-var TOO_MUCH = {
+var OVER_DOWNLOAD_LIMIT = {
   reason: "limit",
   message: `the downloads of this run are over the limit of ${LIMITS.downloadMegabytes} MB`
 };
@@ -80788,13 +80843,14 @@ function readIndex(bytes) {
     return isMapping(data) && isMapping(data.entries) ? data.entries : void 0;
   });
   const parts = partsOf(bytes.toString("latin1"));
-  const names2 = parts ? [...parts.keys()] : whole() && Object.keys(whole() ?? {});
+  if (!parts && !whole()) return void 0;
+  const names2 = parts ? [...parts.keys()] : Object.keys(whole() ?? {});
   const read = /* @__PURE__ */ new Map();
   const entriesOf4 = (name2) => {
     const part = parts?.get(name2);
     return (part && entriesIn(parse3(bytes.toString("utf8", ...part)))) ?? entriesIn(whole()?.[name2]);
   };
-  return names2 && { names: names2, entriesOf: (name2) => cached(read, name2, () => entriesOf4(name2)) };
+  return { names: names2, entriesOf: (name2) => cached(read, name2, () => entriesOf4(name2)) };
 }
 
 // src/tree/registry/helm-repository.ts
@@ -80822,7 +80878,7 @@ var HelmRepository = class {
     const entry = entries.find((one) => one.version === version);
     if (!entry) return { status: "no-version", versions, isPrivate: isPrivate2 };
     if (entry.url?.startsWith("oci://")) return { status: "in-registry", url: entry.url, version: entry.version };
-    const url = entry.url === void 0 ? void 0 : webUrlOf(entry.url, this.#url);
+    const url = entry.url === void 0 ? void 0 : tryParseUrl(entry.url, this.#url);
     if (!url) return notVerified(this.#unreadable(`has no URL for ${name2}`));
     const download = async () => {
       const answer = await this.#get({ url, megabytes: LIMITS.chartMegabytes }, isPrivate2);
@@ -80840,16 +80896,16 @@ var HelmRepository = class {
     const { response, isPrivate: isPrivate2 } = answer;
     const isAlwaysPublic = /^[^.]+\.github\.io$/.test(url.host) && response.url.host === url.host;
     if (response.status === 404 && isAlwaysPublic) return { status: "no-repository" };
-    if (response.status !== 200) return notVerified(whyNotServed(response, `${url.pathname}`));
+    if (response.status !== 200) return notVerified(whyNotServed(response, url.pathname));
     const file = readIndex(response.body);
     return file ? { file, isPrivate: isPrivate2 } : notVerified(this.#unreadable("is not an index of charts"));
   }
-  /** The login is used only once a stranger has been turned away, and only on the repository's own origin. */
+  /** The login is used only after an anonymous request is refused, and only on the repository's own origin. */
   async #get(request, needsLogin) {
     const login = () => request.url.origin === this.#url.origin ? this.logins.ofRepository(this.#url) : void 0;
     const response = await this.http.get({ ...request, authorization: needsLogin ? login() : void 0 });
     if (isUnverified(response)) return response;
-    const isTurnedAway = isRefusal(response) || response.status === 404;
+    const isTurnedAway = isAccessDenied(response) || response.status === 404;
     return !needsLogin && isTurnedAway && login() ? this.#get(request, true) : { response, isPrivate: needsLogin };
   }
   #unreadable(problem) {
@@ -80893,7 +80949,7 @@ var Logins = class {
   /** For exactly the URL that was added. */
   ofRepository(url) {
     const plain = (one) => one?.href.replace(/\/+$/, "");
-    const added = this.#repositories().filter((one) => plain(webUrlOf(one?.url ?? "")) === plain(url));
+    const added = this.#repositories().filter((one) => plain(tryParseUrl(one?.url ?? "")) === plain(url));
     return added.map(basic).find(isPresent);
   }
   ofRegistry(host2) {
@@ -80973,11 +81029,11 @@ var OciSession = class {
   #challenge = "";
   /** The Authorization header for each login, or the answer that refused it. '' is no login. */
   #grants = /* @__PURE__ */ new Map();
-  /** Asks as a stranger first, so that it is known what anyone may read. */
+  /** Asks anonymously first, to learn whether the answer is public. */
   async get(request) {
     const response = await this.#getAs("", request);
     if (isUnverified(response)) return response;
-    const login = isRefusal(response) ? await this.logins.ofRegistry(this.registry.host) : void 0;
+    const login = isAccessDenied(response) ? await this.logins.ofRegistry(this.registry.host) : void 0;
     if (!login) return { response, isPrivate: false };
     const again = await this.#getAs(login, request);
     return isUnverified(again) ? again : { response: again, isPrivate: true };
@@ -80996,7 +81052,7 @@ ${challenge}`, () => this.#grant(login, challenge));
   }
   async #grant(login, challenge) {
     const parameter = (key) => new RegExp(`\\b${key}="([^"]*)"`, "i").exec(challenge)?.[1] ?? "";
-    const realm = /^bearer /i.test(challenge) ? webUrlOf(parameter("realm")) : void 0;
+    const realm = /^bearer /i.test(challenge) ? tryParseUrl(parameter("realm")) : void 0;
     if (!realm) return login;
     if (login && !isOwnRealm(realm, this.registry)) {
       const message2 = `${this.registry.host} asks for its login to be sent to ${realm.host}, which is another host`;
@@ -81040,8 +81096,8 @@ var OciRepository = class {
     const isArtifact = kind === "artifact";
     const reference3 = isArtifact ? wanted : wanted.replaceAll("+", "_");
     const isExact = isVersion(wanted);
-    const isAskedFor = isArtifact || isExact;
-    const direct = isAskedFor && (isTag(reference3) || isDigest(reference3)) ? await this.#at(reference3, request) : void 0;
+    const isAskedDirectly = (isArtifact || isExact) && (isTag(reference3) || isDigest(reference3));
+    const direct = isAskedDirectly ? await this.#at(reference3, request) : void 0;
     if (direct) return direct;
     const listed = await this.#tags();
     if ("status" in listed) return listed;
@@ -81061,19 +81117,18 @@ var OciRepository = class {
     const { response, isPrivate: isPrivate2 } = answer;
     if (response.status === 404) return void 0;
     if (response.status !== 200) return notVerified(this.#whyNotServed(response));
-    if (isDigest(reference3) && digestOf2(response.body) !== reference3)
+    if (isDigest(reference3) && digestOf(response.body) !== reference3)
       return notVerified(this.#unexpected("sends a manifest that does not fit its digest"));
+    const isArtifact = kind === "artifact";
     const { layers } = parseJson(response.body);
     const all2 = Array.isArray(layers) ? layers.filter(Boolean) : [];
     const ofChart = all2.filter(({ mediaType = "" }) => CHART_LAYERS.includes(mediaType));
-    const ofFiles = kind === "artifact" ? all2.filter(({ mediaType = "" }) => /tar(\+gzip)?$/.test(mediaType)) : [];
+    const ofFiles = isArtifact ? all2.filter(({ mediaType = "" }) => /tar(\+gzip)?$/.test(mediaType)) : [];
     const [layer, ...others] = ofChart.length > 0 ? ofChart : ofFiles;
     const digest = String(layer?.digest);
     if (!isDigest(digest) || others.length > 0)
-      return notVerified(
-        this.#unexpected(`holds no single ${kind === "artifact" ? "archive" : "chart"} at ${reference3}`)
-      );
-    const version = kind === "artifact" ? reference3 : reference3.replaceAll("_", "+");
+      return notVerified(this.#unexpected(`holds no single ${isArtifact ? "archive" : "chart"} at ${reference3}`));
+    const version = isArtifact ? reference3 : reference3.replaceAll("_", "+");
     const isChart2 = ofChart.length > 0;
     return { status: "located", version, digest, isChart: isChart2, isPrivate: isPrivate2, download: () => this.#blob(digest) };
   }
@@ -81083,8 +81138,8 @@ var OciRepository = class {
     if (isUnverified(answer)) return answer;
     const { response, isPrivate: isPrivate2 } = answer;
     if (response.status !== 200) return this.#whyNotServed(response);
-    const isSound = digestOf2(response.body) === digest;
-    return isSound ? { bytes: response.body, isPrivate: isPrivate2 } : this.#unexpected("sends an archive that does not fit its digest");
+    if (digestOf(response.body) !== digest) return this.#unexpected("sends an archive that does not fit its digest");
+    return { bytes: response.body, isPrivate: isPrivate2 };
   }
   /** All of them or none, since a part of the list proves nothing missing. */
   async #listTags() {
@@ -81102,7 +81157,7 @@ var OciRepository = class {
       pages.push((tags ?? []).map(String));
       const link2 = /<([^>]+)>\s*;\s*rel="?next/.exec(response.header("link"))?.[1];
       if (link2 === void 0) return { tags: pages.flat().filter(isTag), isPrivate: isPrivate2 };
-      const next = webUrlOf(link2, response.url);
+      const next = tryParseUrl(link2, response.url);
       if (!next) return notVerified(this.#unexpected("sends a broken link to more tags"));
       url = next;
     }
@@ -81124,7 +81179,7 @@ var TOO_MANY5 = {
 var OCI_NAME = /^[a-z0-9]+([._-]+[a-z0-9]+)*(\/[a-z0-9]+([._-]+[a-z0-9]+)*)*$/;
 function splitReference({ repository, name: name2 }) {
   const [host2 = "", ...parts] = `${repository}/${name2}`.split("/").filter(Boolean);
-  const registry = /[?#\\]/.test(host2) ? void 0 : webUrlOf(`https://${registryHostOf(host2.toLowerCase())}`);
+  const registry = /[?#\\]/.test(host2) ? void 0 : tryParseUrl(`https://${registryHostOf(host2.toLowerCase())}`);
   return { registry, path: parts.join("/") };
 }
 var Registries = class {
@@ -81149,14 +81204,14 @@ var Registries = class {
   /** What is known without asking: that the request cannot work, or may not be made. */
   chartRefusal(request) {
     if (request.kind !== "artifact" && !isConstraint(request.version)) return { status: "bad-version" };
-    const url = request.kind === "index" ? webUrlOf(request.repository) : splitReference(request).registry;
-    const written = request.kind === "index" ? url : webUrlOf(`https://${request.repository}`);
+    const url = request.kind === "index" ? tryParseUrl(request.repository) : splitReference(request).registry;
+    const written = request.kind === "index" ? url : tryParseUrl(`https://${request.repository}`);
     const isListed = [url, written].some((one) => one && this.hosts.allowsCharts(one));
     const unlisted = isListed ? void 0 : "its host is not among the chart hosts";
     return this.#refusal("chart-registry", describeRequest(request), url, unlisted);
   }
   fileRefusal(text) {
-    const url = webUrlOf(text);
+    const url = tryParseUrl(text);
     const unlisted = url && this.hosts.allowsFile(url) ? void 0 : `${url?.host} is not an allowed host`;
     return this.#refusal("remote-file", text, url, unlisted);
   }
@@ -81183,7 +81238,7 @@ var Registries = class {
       if (response.status === 404) return { status: "missing" };
       if (response.status !== 200) {
         const why = whyNotServed(response, url.pathname);
-        return notVerified(isRefusal(response) ? { ...why, reason: "remote-file" } : why);
+        return notVerified(isAccessDenied(response) ? { ...why, reason: "remote-file" } : why);
       }
       const { body: bytes } = response;
       const origin = originOf2(bytes, { name: url.origin + url.pathname, version: "", isPrivate: false });
@@ -81197,10 +81252,10 @@ var Registries = class {
     return this.#http.close();
   }
   #refusal(reason, what, url, whyUnlisted) {
-    const isWebUrl = /^https?:$/.test(url?.protocol ?? "");
-    const cause = this.options.offline ? "the run is offline" : isWebUrl ? whyUnlisted : "it is no https URL";
-    if (cause) return notVerified({ reason, message: `${maskCredentials(what)} is not downloaded, since ${cause}` });
-    const refusal = url && this.hosts.refusalOf(url);
+    if (this.options.offline) return notLookedUp(what, "the run is offline", reason);
+    if (!url || !/^https?:$/.test(url.protocol)) return notLookedUp(what, "it is no https URL", reason);
+    if (whyUnlisted) return notLookedUp(what, whyUnlisted, reason);
+    const refusal = this.hosts.refusalOf(url);
     return refusal && notVerified(refusal);
   }
   #overLimit() {
@@ -81239,22 +81294,22 @@ var Registries = class {
   }
   async #open(located, name2) {
     const { version, digest, isChart: isChart2 } = located;
-    const kept = await this.#cache.read(digest);
-    if (!kept) this.options.onProgress?.(`Downloading ${name2} ${version}`);
-    const archive = kept ? { bytes: kept, isPrivate: false } : await located.download();
+    const fromCache = await this.#cache.read(digest);
+    if (!fromCache) this.options.onProgress?.(`Downloading ${name2} ${version}`);
+    const archive = fromCache ? { bytes: fromCache, isPrivate: false } : await located.download();
     if (isUnverified(archive)) return archive;
     const { bytes } = archive;
     const entries = unpack(bytes);
     if (isUnverified(entries)) return entries;
-    if (!this.#http.reserve(entries.reduce((sum, entry) => sum + entry.bytes.length, 0))) return TOO_MUCH;
+    if (!this.#http.reserve(entries.reduce((sum, entry) => sum + entry.bytes.length, 0))) return OVER_DOWNLOAD_LIMIT;
     const isPrivate2 = located.isPrivate || archive.isPrivate;
-    if (!kept && !isPrivate2 && digestOf2(bytes) === digest) await this.#cache.write(bytes);
+    if (!fromCache && !isPrivate2 && digestOf(bytes) === digest) await this.#cache.write(bytes);
     return treeOf(entries, originOf2(bytes, { name: name2, version, isPrivate: isPrivate2 }), isChart2);
   }
 };
 var originOf2 = (bytes, download) => ({
   kind: "foreign",
-  commit: digestOf2(bytes),
+  commit: digestOf(bytes),
   download
 });
 

@@ -8,7 +8,7 @@ import { type ObjectId, objectIdOf } from '../yaml/object-id.ts';
 export interface KubeObject {
   readonly id: ObjectId;
   readonly at: Span;
-  /** Parses the document on first use. */
+  /** A tool's last steps, such as renaming it, are taken on first use. */
   readonly body: () => Node | undefined;
   /** It may lack fields that are supplied elsewhere: a patch of something that was not loaded, or a stub for it. */
   readonly isPartial?: boolean;

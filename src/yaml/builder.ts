@@ -6,6 +6,7 @@ import type { Node, Scalar } from './node.ts';
 import { isTimestamp, jsonKey, plainScalar, resourceScalar } from './plain.ts';
 import { disputed, ReadError, tooDeep } from './read-error.ts';
 import { scalarText } from './scalar-text.ts';
+import { SmallMap } from './small-map.ts';
 import { taggedValue } from './tags.ts';
 
 /** `json` is sigs.k8s.io/yaml, which converts to JSON. `resource` is kustomize's reader of resource files. */
@@ -19,10 +20,12 @@ interface Anchor {
   height: number;
 }
 
+type Fields = SmallMap | Map<string, Node>;
+
 /** An open mapping or list. */
 interface Frame {
   readonly start: number;
-  readonly content: Map<string, Node> | Node[];
+  content: Fields | Node[];
   readonly anchor: Anchor | undefined;
   readonly sizeBefore: number;
   height: number;
@@ -44,6 +47,8 @@ export class NodeBuilder implements Events {
   root: Node | undefined;
   /** In the `resource` dialect, the first thing that only kustomize rejects. */
   strictFault: ReadError | undefined;
+  /** In the `json` dialect, whether the other one may give other nodes, or a `strictFault`. */
+  dependsOnDialect = false;
 
   private readonly file: FileText;
   private readonly dialect: Dialect;
@@ -67,6 +72,7 @@ export class NodeBuilder implements Events {
   /** Throws what can be judged only at the end of the document. */
   finish(): void {
     if (this.notJson && !this.replaced) throw this.notJson;
+    this.dependsOnDialect ||= this.replaced;
   }
 
   open(kind: 'map' | 'list', start: number): void {
@@ -74,7 +80,7 @@ export class NodeBuilder implements Events {
     if (this.frames.length >= LIMITS.nesting) throw tooDeep(start);
     this.top = {
       start,
-      content: kind === 'map' ? new Map() : [],
+      content: kind === 'map' ? new SmallMap() : [],
       anchor: this.nextAnchor,
       sizeBefore: this.size++,
       height: 1,
@@ -98,8 +104,9 @@ export class NodeBuilder implements Events {
     const { start, content, anchor, height } = frame;
     const keyStart = this.top?.keyStart ?? -1;
     const keyEnd = this.top?.keyEnd ?? -1;
+    // An array that has grown has room to spare, which its copy has not.
     const node: Node = Array.isArray(content)
-      ? { kind: 'list', file, start, end, keyStart, keyEnd, items: content }
+      ? { kind: 'list', file, start, end, keyStart, keyEnd, items: content.slice() }
       : { kind: 'map', file, start, end, keyStart, keyEnd, fields: content };
     if (anchor) Object.assign(anchor, { node, size: this.size - frame.sizeBefore, height });
     this.add(node, height);
@@ -186,6 +193,7 @@ export class NodeBuilder implements Events {
     this.size++;
     const keyStart = this.top?.keyStart ?? -1;
     const keyEnd = this.top?.keyEnd ?? -1;
+    if (implicit && typeof value === 'boolean' && resourceScalar(text) !== value) this.dependsOnDialect = true;
     const node: Scalar = { kind: 'scalar', file, start, end, keyStart, keyEnd, value, text, style };
     if (nextAnchor) nextAnchor.node = node;
     if (this.atKey()) {
@@ -205,7 +213,9 @@ export class NodeBuilder implements Events {
     frame.keyStart = start;
     frame.keyEnd = end;
     frame.merges = implicit && text === '<<';
+    const isNotString = typeof value !== 'string' || (implicit && isTimestamp(text));
     if (this.dialect === 'json') {
+      if (isNotString || frame.merges) this.dependsOnDialect = true;
       if (value === null && this.objectPath().length > 0 && !this.inAnnotations()) {
         const message = `the key "${text}" is read as null, which JSON does not allow; quote it`;
         // kustomize reads a key that is left out as an empty string.
@@ -216,14 +226,14 @@ export class NodeBuilder implements Events {
       }
       return;
     }
-    const fields = frame.content as Map<string, Node>;
+    const fields = frame.content as Fields;
     if (frame.merges) frame.written ??= new Set(fields.keys());
     if ((frame.written ?? fields).has(text) && !this.inAnnotations()) {
       this.strictFault ??= new ReadError('rejected', `the key "${text}" is repeated in this mapping`, start, end);
     }
     frame.written?.add(text);
     // kustomize decodes an object's own keys as strings, and those below as whatever they look like.
-    if ((typeof value !== 'string' || (implicit && isTimestamp(text))) && this.objectPath().length > 0) {
+    if (isNotString && this.objectPath().length > 0) {
       this.strictFault ??= new ReadError(
         'rejected',
         `the key ${text} is not a string; write it as "${text}"`,
@@ -242,18 +252,20 @@ export class NodeBuilder implements Events {
     if (height >= frame.height) frame.height = height + 1;
     const { content } = frame;
     if (Array.isArray(content)) content.push(node);
-    else if (frame.merges) this.merge(frame, content, node);
-    else this.set(content, frame.key ?? '', node);
+    else if (frame.merges) this.merge(frame, node);
+    else this.set(frame, frame.key ?? '', node);
     frame.key = undefined;
   }
 
-  private set(fields: Map<string, Node>, key: string, node: Node): void {
+  private set(frame: Frame, key: string, node: Node): void {
+    const fields = frame.content as Fields;
     const { size } = fields;
-    if (fields.set(key, node).size === size) this.replaced = true;
+    frame.content = fields.set(key, node);
+    if (frame.content.size === size) this.replaced = true;
   }
 
   /** Of several merged mappings the first wins. sigs.k8s.io/yaml lets them replace a key written above; kustomize does not. */
-  private merge(frame: Frame, fields: Map<string, Node>, value: Node): void {
+  private merge(frame: Frame, value: Node): void {
     const merged = new Set<string>();
     for (const source of value.kind === 'list' ? value.items : [value]) {
       if (source.kind !== 'map') {
@@ -266,7 +278,7 @@ export class NodeBuilder implements Events {
       }
       for (const [key, node] of source.fields) {
         if (merged.has(key) || frame.written?.has(key)) this.replaced = true;
-        else this.set(fields, key, node);
+        else this.set(frame, key, node);
         merged.add(key);
       }
     }

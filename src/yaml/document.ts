@@ -11,7 +11,6 @@ export interface Problem {
   readonly at: Span;
 }
 
-/** One document. Everything but its nodes is known after a cheap pass; the nodes are built on first use. */
 export interface YamlDocument {
   /** Its first line of content. */
   readonly at: Span;

@@ -5,7 +5,6 @@ import { librariesReject, readGeneral } from './general.ts';
 import { isJson } from './json.ts';
 import { isNull, type Node } from './node.ts';
 import { type ObjectId, objectIdOf, statedId } from './object-id.ts';
-import { outlineOf } from './outline.ts';
 import { disputed, type ReadError, readErrorOf } from './read-error.ts';
 import { scan } from './scanner.ts';
 import type { Part } from './split.ts';
@@ -13,19 +12,19 @@ import type { Part } from './split.ts';
 /** `json` is the fast lane on valid JSON that Go's YAML parser would refuse. */
 export type Lane = 'fast' | 'json' | 'general';
 
-/** Surveys a document at once, and builds its nodes when they are asked for or when the survey cannot judge it. */
+/** Reads a document as sigs.k8s.io/yaml does. It is read again as kustomize does only where the two may differ. */
 export class ParsedDocument implements YamlDocument {
-  problem: Problem | undefined = undefined;
-  shape: YamlDocument['shape'] = 'empty';
-  id: ObjectId;
-  hasItems = false;
+  readonly problem: Problem | undefined;
+  readonly shape: YamlDocument['shape'];
+  readonly id: ObjectId;
+  readonly hasItems: boolean;
 
   private readonly file: FileText;
   private readonly part: Part;
   private lane: Lane;
   private strictFault: ReadError | undefined;
   /** Whether only building it as a resource can show that kustomize accepts it. */
-  private irregular = false;
+  private needsStrictCheck = false;
   private root: Node | undefined = undefined;
   private resourceRoot: Node | undefined = undefined;
 
@@ -34,22 +33,14 @@ export class ParsedDocument implements YamlDocument {
     this.part = part;
     this.lane = lane;
     this.strictFault = part.strictFault;
-    const outline = lane === 'fast' && !part.fault ? outlineOf(file.text, part) : undefined;
-    if (outline) {
-      this.shape = outline.shape;
-      this.id = outline.id;
-      this.hasItems = outline.hasItems;
-      return;
-    }
     const fault = part.fault ?? this.readInFull();
     const { root } = this;
-    // The fast lane builds it again cheaply, and merges can make a small document large.
-    if (this.lane !== 'general') this.root = undefined;
-    this.irregular = !fault;
     this.problem = fault && this.problemOf(fault);
     this.id = fault ? statedId(part) : objectIdOf(root);
     this.shape = root && root.kind !== 'unknown' && !isNull(root) ? root.kind : 'empty';
     this.hasItems = root?.kind === 'map' && root.fields.has('items');
+    // Merge keys can make a small document large, and the fast lane builds it again cheaply.
+    if (this.needsStrictCheck && this.lane !== 'general') this.root = undefined;
   }
 
   get at(): Span {
@@ -59,8 +50,8 @@ export class ParsedDocument implements YamlDocument {
   }
 
   get strictProblem(): Problem | undefined {
-    if (this.irregular) this.strictFault ??= this.build('resource').strictFault;
-    this.irregular = false;
+    if (this.needsStrictCheck) this.strictFault ??= this.build('resource').strictFault;
+    this.needsStrictCheck = false;
     return this.strictFault && !this.problem ? this.problemOf(this.strictFault) : undefined;
   }
 
@@ -89,6 +80,8 @@ export class ParsedDocument implements YamlDocument {
       const builder = this.build('json');
       builder.finish();
       this.root = builder.root;
+      this.needsStrictCheck = builder.dependsOnDialect;
+      if (!builder.dependsOnDialect) this.resourceRoot = builder.root;
     });
     if (!fault || fault.kind === 'limit' || this.lane !== 'fast') return fault;
     if (isReadAsJson(this.file.text, this.part)) {

@@ -13,7 +13,7 @@ const WORDS = new Map([
   ...spelt(Number.NEGATIVE_INFINITY, '-.inf -.Inf -.INF'),
 ]);
 
-export const LONGEST_WORD = 5;
+const LONGEST_WORD = 5;
 
 const PREFIXED_INTEGER = /^([-+]?)0(x[\da-f]+|b[01]+|o?[0-7]+)$/i;
 const DECIMAL = /^[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:e[-+]?\d+)?$/i;

@@ -9,7 +9,7 @@ import { splitDocuments } from './split.ts';
 
 /** A file's text: the same object every time, and the one that its nodes point at. */
 export const textOfFile = memoize(
-  ({ path, origin, bytes }: TreeFile): FileText => ({ path, origin: origin, text: decodeText(bytes).text }),
+  ({ path, origin, bytes }: TreeFile): FileText => ({ path, origin, text: decodeText(bytes).text }),
 );
 
 /** A file's documents, of which there is at least one. It is parsed once. */
@@ -30,7 +30,7 @@ const parseText = byText((text): YamlFile => parseYaml({ path: '', origin: { kin
 export const parseEmbedded = memoize((scalar: Scalar): YamlFile => {
   const { path, origin } = scalar.file;
   const { text } = scalar;
-  return relocate(text.length <= LONGEST_SHARED ? parseText(text) : parseYaml({ path, origin: origin, text }), scalar);
+  return relocate(text.length <= LONGEST_SHARED ? parseText(text) : parseYaml({ path, origin, text }), scalar);
 });
 
 function parse(fileText: FileText, invalidUtf8: number): YamlFile {

@@ -1,6 +1,6 @@
 // Where one entry leads: inline text, a file, a folder, or another repository.
 
-import type { UnverifiedReason } from '../common/unverified.ts';
+import { isUnverified, type UnverifiedReason } from '../common/unverified.ts';
 import { isWithin, joinPath } from '../tree/paths.ts';
 import { whyUnreadable } from '../tree/read.ts';
 import type { ChartSource, Downloaded } from '../tree/registry/pull.ts';
@@ -85,18 +85,18 @@ async function resolvePath(
 ): Promise<Target> {
   const here = start.lookup(joined);
   const entered = here.kind === 'submodule' ? await root.remotes.enter(start, joined) : { tree: start, path: joined };
-  if ('reason' in entered) return unverified(entered);
+  if (isUnverified(entered)) return unverified(entered);
   const { tree, path } = entered;
   const found = here.kind === 'submodule' ? tree.lookup(path) : here;
   const missing = (why: Absence): Target => ({ kind: 'missing', why, tree, path });
   if (found.kind === 'file') {
     if (isClone || reference.role === 'component') return missing('is-file');
     const file = await tree.read(found.path);
-    if ('reason' in file) return unverified(file);
-    // A generator only copies a file's bytes, whatever they are.
+    if (isUnverified(file)) return unverified(file);
     const isForPlugin = reference.field === KSOPS_FILES;
-    const opaque = reference.field === 'files' || isForPlugin ? undefined : whyUnreadable(file);
-    if (opaque) return unverified(opaque);
+    // A generator only copies a file's bytes, whatever they are.
+    const unreadable = reference.field === 'files' || isForPlugin ? undefined : whyUnreadable(file);
+    if (unreadable) return unverified(unreadable);
     const isOutsideRoot = !isForPlugin && !isWithin(tree === start ? found.path : joined, root.directory);
     return { kind: 'file', file, isOutsideRoot };
   }

@@ -6,6 +6,7 @@ import { mayRegister } from '../argocd/registered.ts';
 import { sourceKeysOf, sourceSpecsOf } from '../argocd/source/spec.ts';
 import type { KubeObject } from '../kube/object.ts';
 import { kustomizationFilesIn } from '../kustomize/file.ts';
+import { foldersAbove } from '../tree/paths.ts';
 import type { Tree } from '../tree/tree.ts';
 import { get, type Node } from '../yaml/node.ts';
 
@@ -44,6 +45,5 @@ function hasWholeSources(spec: Node | undefined): boolean {
 }
 
 function isBelowKustomization(tree: Tree, path: string): boolean {
-  const folders = path.split('/').map((_, index, segments) => segments.slice(0, index).join('/'));
-  return folders.some((folder) => kustomizationFilesIn(tree, folder).length > 0);
+  return foldersAbove(path).some((folder) => kustomizationFilesIn(tree, folder).length > 0);
 }

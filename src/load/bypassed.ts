@@ -3,7 +3,7 @@ import type { Source } from '../argocd/application.ts';
 import { type Bypassed, markIn, pluginsTurnedOff } from '../argocd/install/plugin-needs.ts';
 import type { TreeFile } from '../common/file.ts';
 import { chartFiles, isTemplate } from '../helm/files.ts';
-import { basesOf, type Kustomization } from '../kustomize/kustomization.ts';
+import { type Kustomization, withAllBases } from '../kustomize/kustomization.ts';
 import { readFilesAt } from '../tree/read.ts';
 import type { Model } from './model.ts';
 
@@ -28,19 +28,12 @@ async function manifestsOf({ contents }: Source): Promise<TreeFile[]> {
   if (kustomization) return manifestsOfBuild(kustomization);
   if (!chart) return [];
   const templates = [...chartFiles(chart)].filter(([name, { tree }]) => isTemplate(name) && !tree.origin.download);
-  return [
-    ...(await readFilesAt(
-      chart.tree,
-      templates.map(([, { path }]) => path),
-    )),
-    ...yamlFiles,
-  ];
+  const paths = templates.map(([, { path }]) => path);
+  return [...(await readFilesAt(chart.tree, paths)), ...yamlFiles];
 }
 
 function manifestsOfBuild(root: Kustomization): TreeFile[] {
-  const reached = new Set([root]);
-  for (const kustomization of reached) for (const { base } of basesOf(kustomization)) reached.add(base);
-  return [...reached]
+  return withAllBases(root)
     .flatMap(({ entries }) => entries)
     .flatMap(({ role, target }) => (target.kind === 'file' && role !== 'plugin' ? [target.file] : []));
 }

@@ -1,6 +1,6 @@
 // Decides which downloads are made. A change pays only for those that it reaches, which loading must first find out.
 
-import type { UnverifiedReason } from '../common/unverified.ts';
+import type { Reason } from '../common/unverified.ts';
 import { type ChartRequest, type Downloaded, notVerified, type Pulled } from '../tree/registry/pull.ts';
 import type { Registries } from '../tree/registry/registries.ts';
 
@@ -33,7 +33,7 @@ export class Downloads {
     return this.registries.fileRefusal(url) ?? this.skip('remote-file', url);
   }
 
-  private skip(reason: UnverifiedReason['reason'], skipped: string): ReturnType<typeof notVerified> {
+  private skip(reason: Reason, skipped: string): ReturnType<typeof notVerified> {
     this.hasSkipped = true;
     return notVerified({ reason, message: 'it needs a download that the change does not reach', skipped });
   }

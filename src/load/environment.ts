@@ -2,7 +2,7 @@
 
 import type { App, Source } from '../argocd/application.ts';
 import { memoize } from '../common/memo.ts';
-import { basesOf, type Kustomization } from '../kustomize/kustomization.ts';
+import { type Entry, type Kustomization, withAllBases } from '../kustomize/kustomization.ts';
 import type { Tree } from '../tree/tree.ts';
 import { getRaw } from '../yaml/edit.ts';
 import { type AppGraph, childrenOfAll, type Producer } from './producer.ts';
@@ -37,13 +37,6 @@ const qualifiedName = ({ name, namespace }: App): string => `${getRaw(namespace)
 
 /** Whether a kustomization or one of its bases is in the tree, or names a path that the tree lacks. */
 function leadsInto(tree: Tree, root: Kustomization): boolean {
-  const reached = new Set([root]);
-  for (const kustomization of reached) {
-    const namesMissingPath = kustomization.entries.some(
-      ({ target }) => target.kind === 'missing' && target.tree === tree,
-    );
-    if (kustomization.tree === tree || namesMissingPath) return true;
-    for (const { base } of basesOf(kustomization)) reached.add(base);
-  }
-  return false;
+  const isMissingInTree = ({ target }: Entry): boolean => target.kind === 'missing' && target.tree === tree;
+  return withAllBases(root).some((one) => one.tree === tree || one.entries.some(isMissingInTree));
 }

@@ -4,7 +4,7 @@ import { branchNameOf, type Revision } from '../argocd/application.ts';
 import { isForAnotherTool, isOciUrl, meantUrl, slipIn } from '../argocd/source/repo-url.ts';
 import { LIMITS } from '../common/limits.ts';
 import { cached } from '../common/memo.ts';
-import type { UnverifiedReason } from '../common/unverified.ts';
+import { isUnverified, type UnverifiedReason } from '../common/unverified.ts';
 import { isConstraint } from '../golang/semver.ts';
 import type { KustomizeMajor } from '../kustomize/remote-url.ts';
 import type { Remotes } from '../kustomize/resolve.ts';
@@ -120,7 +120,7 @@ export class Locator implements Remotes {
       const found = tree.lookup(path);
       if (found.kind !== 'submodule') return { tree, path };
       const inner = await this.side.workspace.submodule(tree, found.path);
-      if ('reason' in inner) return inner;
+      if (isUnverified(inner)) return inner;
       [tree, path] = [inner, found.rest];
     }
     return { reason: 'limit', message: `submodules are nested more than ${LIMITS.appDepth} deep` };

@@ -9,6 +9,7 @@ import type { TreeFile } from '../common/file.ts';
 import { memoize } from '../common/memo.ts';
 import type { Chart } from '../helm/chart.ts';
 import { chartFiles } from '../helm/files.ts';
+import { digestOfFile } from '../helm/run.ts';
 import { type Kustomization, withAllBases } from '../kustomize/kustomization.ts';
 import { isKnownEntry } from '../render/build.ts';
 import { isKnownDependency } from '../render/known-charts.ts';
@@ -63,7 +64,7 @@ export async function skippedDownloads(
 }
 
 const hashOf = (data: unknown): string => createHash('sha256').update(JSON.stringify(data)).digest('hex');
-const hashOfFile = (file: TreeFile | undefined): string => hashOf(file?.bytes.toString('latin1') ?? null);
+const hashOfFile = (file: TreeFile | undefined): string => (file ? digestOfFile(file) : '');
 
 const hashOfChart = memoize(async (chart: Chart): Promise<string> => {
   const files = [...chartFiles(chart)].map(async ([name, { tree, path }]) => [

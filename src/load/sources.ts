@@ -12,7 +12,7 @@ import { type LocatedSource, readValueFile, type ValueFile, valueFilesOf } from 
 import { isPresent } from '../common/collections.ts';
 import type { TreeFile } from '../common/file.ts';
 import { cached } from '../common/memo.ts';
-import type { UnverifiedReason } from '../common/unverified.ts';
+import { isUnverified, type UnverifiedReason } from '../common/unverified.ts';
 import { isChart } from '../helm/chart.ts';
 import { kustomizationFilesIn } from '../kustomize/file.ts';
 import type { KustomizeGraph } from '../kustomize/graph.ts';
@@ -133,7 +133,7 @@ export class SourceLoader {
     const clean = joinPath('', path.value.replace(/^\/+/, ''));
     if (path.value.startsWith('/')) return { kind: 'absolute', tree: start, path: clean };
     const entered = await this.locator.enter(start, clean);
-    if ('reason' in entered) return { kind: 'unverified', at: path, why: entered };
+    if (isUnverified(entered)) return { kind: 'unverified', at: path, why: entered };
     const found = entered.tree.lookup(entered.path);
     if (found.kind === 'directory') return { kind: 'found', tree: entered.tree, path: found.path };
     return { kind: found.kind === 'missing' || found.kind === 'submodule' ? 'absent' : found.kind, ...entered };

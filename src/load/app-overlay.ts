@@ -21,7 +21,7 @@ export interface AppSettings {
 export type BuildEnvironment = (text: string) => string | undefined;
 
 export function buildEnvironmentOf(source: LocatedSource): BuildEnvironment {
-  // An app outside Argo CD's own namespace is called NAMESPACE_NAME, and which that is the repository seldom shows.
+  // An app outside Argo CD's own namespace is called NAMESPACE_NAME. The repository seldom shows that namespace.
   const isNameKnown = ['', 'argocd'].includes(getRaw(source.app.namespace));
   return (text) => (isNameKnown || !/ARGOCD_APP_NAME\b/.test(text) ? substitute(text, source) : undefined);
 }
@@ -46,7 +46,8 @@ export function readAppSettings(
   const listOf = (key: string, read: (item: Node) => Node | undefined): Node | undefined => {
     const list = get(settings, key);
     const items = getItems(list).flatMap((item) => read(item) ?? []);
-    return list && items.length > 0 ? newSequence(list, items) : [list].find((node) => node?.kind === 'unknown');
+    if (list?.kind === 'unknown') return list;
+    return list && items.length > 0 ? newSequence(list, items) : undefined;
   };
   const own = kustomization.file?.node;
   const pairsOf = (key: string, forceKey: string, isSubstituted: boolean, old: Node | undefined): Node | undefined => {
@@ -58,26 +59,29 @@ export function readAppSettings(
   };
 
   const isWithoutSelector = isTrue(settings, 'labelWithoutSelector');
-  const includesTemplates = isTrue(settings, 'labelIncludeTemplates');
+  const templatesSetting = get(settings, 'labelIncludeTemplates');
+  const includesTemplates = isTrue(templatesSetting);
   const oldLabels = isWithoutSelector
     ? get(labelsEntryFor(getItems(own, 'labels'), includesTemplates), 'pairs')
     : get(own, 'commonLabels');
   const labels = pairsOf('commonLabels', 'forceCommonLabels', true, oldLabels);
-  const includeTemplates = get(settings, 'labelIncludeTemplates');
   const hasSelector = !isWithoutSelector && get(settings, 'labelWithoutSelector')?.kind !== 'unknown';
-  if (labels && includeTemplates && includesTemplates && hasSelector) {
+  if (labels && templatesSetting && includesTemplates && hasSelector) {
     const help = 'Argo CD would report: --without-selector flag must be specified for --include-templates to work';
     const message = 'labelIncludeTemplates needs labelWithoutSelector';
-    faults.push({ kind: 'invalid', at: includeTemplates, message, help, since: '5.6.0' });
+    faults.push({ kind: 'invalid', at: templatesSetting, message, help, since: '5.6.0' });
   }
-  const labelsEntry = labels && compose(labels, { pairs: labels, includeTemplates });
+  const labelsEntry = labels && compose(labels, { pairs: labels, includeTemplates: templatesSetting });
   const isSubstituted = isTrue(settings, 'commonAnnotationsEnvsubst');
-  const written = (key: string): Node | undefined => [get(settings, key)].find((node) => !isText(node) || node.value);
+  const unlessEmpty = (key: string): Node | undefined => {
+    const value = get(settings, key);
+    return isText(value) && value.value === '' ? undefined : value;
+  };
 
   const node = compose(settings, {
-    namePrefix: written('namePrefix'),
-    nameSuffix: written('nameSuffix'),
-    namespace: written('namespace'),
+    namePrefix: unlessEmpty('namePrefix'),
+    nameSuffix: unlessEmpty('nameSuffix'),
+    namespace: unlessEmpty('namespace'),
     patches: get(settings, 'patches'),
     images: listOf('images', (image) => imageEntry(image, environment, faults)),
     // Argo CD has had this setting for as long as it has bundled kustomize 5.

@@ -1,4 +1,4 @@
-// Signs in the values of a chart that cannot be looked into, that it declares apps or projects of this repository's.
+// Guesses from its values whether a chart that was not downloaded declares apps or projects for this repository.
 
 import type { Source } from '../argocd/application.ts';
 import type { TreeFile } from '../common/file.ts';

@@ -18,17 +18,17 @@ export function withBaseOutcomes(
   edited: readonly TreeFile[],
 ): ChartRelease[] {
   const working = base.filter(({ output }) => output.isPrinted && output.faults.length === 0);
-  const places = new Set(working.map(({ input }) => placeOfRelease(input)));
+  const rendered = new Set(working.map(({ input }) => identityOf(input)));
   return head.map((release) => ({
     ...release,
-    rendersOnBase: places.has(placeOfRelease(release.input)) && !mayBeSuppliedBy(edited, release),
+    rendersOnBase: rendered.has(identityOf(release.input)) && !mayBeSuppliedBy(edited, release),
   }));
 }
 
 const ownFilesOf = ({ release }: ChartInput): TreeFile[] => (isUnverified(release) ? [] : filesOfRelease(release));
 
-/** What stays the same when a change edits a chart or its files of values. Other inline values are another guess. */
-function placeOfRelease({ chart, release }: ChartInput): string {
+/** Survives edits to the chart and its values files. Different inline values make it a different release. */
+function identityOf({ chart, release }: ChartInput): string {
   if (isUnverified(release)) return '';
   const layers = release.layers.map((layer) => (isFile(layer) ? layer.path : toData(layer)));
   const parameters = release.parameters.map(({ name, value }) => [name, value.text]);
@@ -38,8 +38,10 @@ function placeOfRelease({ chart, release }: ChartInput): string {
 /** A change that starts to require a value also sets it, perhaps in a file that the guess leaves out. */
 function mayBeSuppliedBy(edited: readonly TreeFile[], { input, output }: ChartRelease): boolean {
   if (!input.areValuesGuessed || output.faults.length === 0) return false;
-  const said = output.faults.map(({ at, message }) => `${lineText(at.file, positionOf(at).line)} ${message}`).join();
-  const named = [...said.matchAll(/\.Values\.([\w.]+)|missing propert\w+ '(\w+)|(\w+) is required/g)];
+  const faultText = output.faults
+    .map(({ at, message }) => `${lineText(at.file, positionOf(at).line)} ${message}`)
+    .join();
+  const named = [...faultText.matchAll(/\.Values\.([\w.]+)|missing propert\w+ '(\w+)|(\w+) is required/g)];
   const keys = named.flatMap((match) => match.slice(1).flatMap((path) => path?.split('.') ?? []));
   const own = [...input.chart.files, ...ownFilesOf(input)];
   const others = edited.filter((file) => !own.includes(file)).map(firstNode);

@@ -33,18 +33,18 @@ export function withBumps(
   base: readonly ChartRelease[],
   helm: Helm,
 ): Promise<ChartRelease[]> {
-  const onBase = new Map(base.map((release) => [ownerOf(release), release]));
+  const onBase = new Map(base.map((release) => [identityOf(release), release]));
   return Promise.all(
     head.map(async (release) => {
-      const before = onBase.get(ownerOf(release));
+      const before = onBase.get(identityOf(release));
       const bump = before && (await bumpOf(before.input.chart, release, helm));
       return bump ? { ...release, bump } : release;
     }),
   );
 }
 
-/** What loads a release, in words that stay the same when its version moves. */
-function ownerOf({ input: { chart, release }, sources: [source], inflatedBy }: ChartRelease): string {
+/** Pairs a release with its counterpart on the other side, so it leaves the version out. */
+function identityOf({ input: { chart, release }, sources: [source], inflatedBy }: ChartRelease): string {
   if (inflatedBy) {
     const { node } = inflatedBy.entry;
     return JSON.stringify([inflatedBy.owner.directory, nameOfEntry(node), getString(node, 'releaseName')]);
@@ -58,12 +58,12 @@ const keyOfDependency = ({ node, name }: Dependency): string => getString(node, 
 const versionOfDependency = ({ node, remote }: Dependency): string =>
   remote?.pulled.status === 'found' ? remote.pulled.version : getRaw(node, 'version');
 
-/** A chart that is developed here has no versions to move between, but one that is taken from elsewhere has. */
+/** For a third-party chart, its own version counts. For one that is developed here, its dependencies' versions do. */
 function movesBetween(before: Chart, after: Chart): (VersionMove & { readonly key?: string })[] {
   const versionOf = ({ tree, metadata }: Chart): string => tree.origin.download?.version ?? getRaw(metadata, 'version');
-  const isTaken = after.tree.origin.kind === 'foreign' || after.path !== before.path;
+  const isThirdParty = after.tree.origin.kind === 'foreign' || after.path !== before.path;
   const own = { name: getString(after.metadata, 'name'), from: versionOf(before), to: versionOf(after) };
-  if (isTaken) return own.from === own.to ? [] : [own];
+  if (isThirdParty) return own.from === own.to ? [] : [own];
   return after.dependencies.flatMap((dependency) => {
     const key = keyOfDependency(dependency);
     const old = before.dependencies.find((one) => keyOfDependency(one) === key);
@@ -99,7 +99,7 @@ async function bumpOf(before: Chart, { input, output }: ChartRelease, helm: Helm
   if ('why' in old || 'why' in next || !old.templates || old.schemaFailure) return undefined;
   if (!next.templates) return { moves, breaksIt: true, unreadKeys: [] };
 
-  const set = mergedValues(isOfWrapper ? chart.values : undefined, stated);
+  const values = mergedValues(isOfWrapper ? chart.values : undefined, stated);
   const unread = moves.map(async ({ key, ...move }) => {
     const prefix = key === undefined ? [] : [key];
     const folder = key === undefined ? '' : `charts/${move.name}/`;
@@ -107,10 +107,10 @@ async function bumpOf(before: Chart, { input, output }: ChartRelease, helm: Helm
       { files: oldFiles, folder, release: old.release },
       { files, folder, release: next.release },
     ];
-    const found = await unreadKeys(helm, versions, valueAt(set, prefix), prefix);
+    const found = await unreadKeys(helm, versions, valueAt(values, prefix), prefix);
     return found.map((one) => {
       const value = lastSetting(stated, one.keys) ?? valueAt(chart.values, one.keys);
-      return value && { ...one, chart: move, at: value.keyStart >= 0 ? keyOf(value) : value };
+      return value && { ...one, chart: move, at: keyOf(value) };
     });
   });
   return {

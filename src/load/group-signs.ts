@@ -1,4 +1,4 @@
-// What the text of an unrendered workload shows of the API groups that it has to do with. One too many costs only a render.
+// Guesses from the text of an unrendered workload which API groups it defines or uses. A false match costs only a render.
 
 import type { Source } from '../argocd/application.ts';
 import { isPresent } from '../common/collections.ts';

@@ -32,7 +32,7 @@ export async function inputOfSource(source: Source, home: Tree): Promise<RenderI
   const mayDeclare = known || (isConfiguredIn(home, source) && (await mayYieldArgoObjects(chart, yamlFiles)));
   if (!mayDeclare) return undefined;
   const release = await releaseOfSource(source);
-  // A guess that leads to no values at all is worth less than the chart's own, with which it is then tried.
+  // A partial app whose values are unknown is left out, so unloaded-charts.ts tries the chart with its own values.
   if (source.app.isPartial && isUnverified(release) && chart.tree === home) return undefined;
   return { kind: 'chart', chart, release, areValuesGuessed: givesGuessedValues(source), fallback: known };
 }

@@ -4,7 +4,6 @@ import { isTakenByPlugin } from '../argocd/install/plugin-use.ts';
 import { groupBy } from '../common/collections.ts';
 import { renderDirectory } from '../render/files.ts';
 import { directoryKey, jsonnetInputOf, jsonnetKey, jsonnetMayDeclare } from '../render/jsonnet-input.ts';
-
 import type { Model } from './model.ts';
 import { ownersIn, type Workload } from './workload.ts';
 

@@ -44,7 +44,8 @@ export interface AppGraph {
   childrenOf(source: Source): readonly Producer[];
   /**
    * What Argo CD's own tool renders for a source, whether or not a plugin takes it instead.
-   * Undefined if the source was not found, is unchanged, or is another registry chart than argo-cd and argocd-apps.
+   * Undefined if the source was not found, is unchanged, or needs a chart that was not downloaded. The argo-cd and
+   * argocd-apps charts need no download.
    */
   outputOf(source: Source): RenderOutput | undefined;
 }

@@ -16,12 +16,15 @@ export function lineThatLoads({ file }: Span, { input, inflatedBy }: ChartReleas
   return named ? (get(named, 'name') ?? named) : source && lineOfSource(source);
 }
 
-/** The line of this repository that has a chart or a build download something. */
+/** The dependency, `helmCharts` entry or URL in this repository that a download was made for. */
 export function lineThatDownloads(origin: Origin, input: ProducerInput): Span | undefined {
-  const isIt = (pulled: Pulled | undefined): boolean => pulled?.status === 'found' && pulled.tree.origin === origin;
+  const isThisDownload = (pulled: Pulled | undefined): boolean =>
+    pulled?.status === 'found' && pulled.tree.origin === origin;
   const dependencies = input.kind === 'chart' ? input.chart.dependencies : [];
   const built = input.kind === 'build' ? withAllBases(input.kustomization) : [];
-  const charts = [...dependencies, ...built.flatMap((one) => one.charts)].filter(({ remote }) => isIt(remote?.pulled));
+  const charts = [...dependencies, ...built.flatMap((one) => one.charts)].filter(({ remote }) =>
+    isThisDownload(remote?.pulled),
+  );
   const files = built
     .flatMap((one) => one.entries)
     .filter(({ target }) => target.kind === 'file' && target.file.origin === origin);

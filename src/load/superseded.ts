@@ -27,23 +27,23 @@ export function withoutSuperseded(graph: AppGraph, standalone: ReadonlySet<Produ
 
   const loadedByAny = new Set(graph.producers.flatMap(subjectsLoadedAs));
   const loadedForSure = new Set(graph.producers.filter((one) => !isGuessedChart(one.parent)).flatMap(subjectsLoadedAs));
-  // A guess picks one of a chart's files of values at most, and the others are as likely to be the real ones.
+  // An app from a guessed chart picks at most one of another chart's values files, so it does not supersede the rest.
   const isLoaded = ({ input }: Producer): boolean =>
     (hasValueFile(input) ? loadedForSure : loadedByAny).has(subjectOfInput(input));
   keepWithDescendants([...standalone].filter((producer) => !isLoaded(producer)));
 
-  const asItLoadsItself = (producer: Producer): Producer[] =>
+  const selfLoadedForms = (producer: Producer): Producer[] =>
     [...childrenOfAll([producer], graph)].filter(
       ({ input }) => subjectOfInput(input) === subjectOfInput(producer.input),
     );
   const loaded = [...standalone].filter(isLoaded);
-  const selfManaging = loaded.filter((producer) => asItLoadsItself(producer).length > 0);
+  const selfManaging = loaded.filter((producer) => selfLoadedForms(producer).length > 0);
   const parents = loaded.filter((producer) => childrenOfAll([producer], graph).size > 0);
   // Keep self-managing roots, and roots whose only parent was superseded. A parent goes first, to supersede its children.
   for (const producer of unique([...selfManaging, ...parents, ...loaded])) {
     if (loadedByKept.has(subjectOfInput(producer.input))) continue;
     // A root that loads itself is kept in the form that its own app gives it, in place of the standalone one.
-    const ownForms = asItLoadsItself(producer);
+    const ownForms = selfLoadedForms(producer);
     keepWithDescendants(ownForms.length > 0 ? ownForms : [producer]);
   }
   return graph.producers.filter((producer) => kept.has(producer));

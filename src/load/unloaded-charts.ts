@@ -47,9 +47,8 @@ export async function unloadedCharts(
   const describe = async (chart: Chart): Promise<UnloadedChart | undefined> => {
     const declares = await mayYieldArgoObjects(chart);
     const withReleases = (
-      valueFiles: TreeFile[],
       releases: ChartInput['release'][],
-      areValuesGuessed: boolean,
+      { valueFiles, areValuesGuessed }: { valueFiles: TreeFile[]; areValuesGuessed: boolean },
     ): UnloadedChart => ({
       chart,
       valueFiles,
@@ -59,37 +58,25 @@ export async function unloadedCharts(
 
     const entries = statedByPath.get(chart.path);
     if (entries) {
-      const read = await Promise.all(
-        entries.map(({ values }) =>
-          Promise.all(values.map((name) => readFileAt(tree, pathOfValues(chart.path, name)))),
-        ),
-      );
-      const whole = read.filter((files) => files.every(isPresent));
-      return withReleases(
-        unique(whole.flat()),
-        whole.map((files) => releaseWith(chart, files)),
-        false,
-      );
+      const readValues = ({ values }: StatedChart) =>
+        Promise.all(values.map((name) => readFileAt(tree, pathOfValues(chart.path, name))));
+      const complete = (await Promise.all(entries.map(readValues))).filter((files) => files.every(isPresent));
+      const releases = complete.map((files) => releaseWith(chart, files));
+      return withReleases(releases, { valueFiles: unique(complete.flat()), areValuesGuessed: false });
     }
     const isSubchart = [chart.path, ...foldersAbove(chart.path)].some((folder) => subchartFolders.has(folder));
     if (isSubchart || (!declares && !isInstallable(chart))) return undefined;
     const byKustomize = inflated.get(chart.path);
-    // A build renders such a chart itself, but too late to find its apps.
-    if (byKustomize)
-      return declares
-        ? withReleases(
-            [],
-            byKustomize.map(({ entry, owner }) => releaseOfInflated(entry, owner)),
-            true,
-          )
-        : undefined;
+    if (byKustomize) {
+      // A build renders such a chart itself, but too late to find its apps.
+      if (!declares) return undefined;
+      const releases = byKustomize.map(({ entry, owner }) => releaseOfInflated(entry, owner));
+      return withReleases(releases, { valueFiles: [], areValuesGuessed: true });
+    }
     const beside = await valueFilesBeside(chart);
     const choices = beside.length > 0 ? beside.map((file) => [file]) : [[]];
-    return withReleases(
-      beside,
-      choices.map((files) => releaseWith(chart, files)),
-      true,
-    );
+    const releases = choices.map((files) => releaseWith(chart, files));
+    return withReleases(releases, { valueFiles: beside, areValuesGuessed: true });
   };
   return (await Promise.all(charts.filter((chart) => !loaded.has(chart)).map(describe))).filter(isPresent);
 }

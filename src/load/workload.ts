@@ -24,7 +24,10 @@ export interface RenderedWorkload {
   readonly builds?: ReadonlyMap<Kustomization, Build>;
 }
 
-/** Part of a workload's key. A fault is graded by its app, so another app, or one that a parent has begun to list, is a change. */
+/**
+ * The app's part of a workload's key. A fault's severity depends on its app, so a different app counts as a change,
+ * and so does one that a parent app has started to load.
+ */
 export function ownersIn(model: Model): (source: Source) => string {
   const { producers } = model;
   const syncInputsOf = syncInputsIn(model);

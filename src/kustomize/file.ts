@@ -4,8 +4,7 @@ import type { Fault } from '../common/fault.ts';
 import type { Span, TreeFile } from '../common/file.ts';
 import { cached, memoize } from '../common/memo.ts';
 import type { Tree } from '../tree/tree.ts';
-import type { Problem } from '../yaml/document.ts';
-import { hasContent } from '../yaml/document.ts';
+import { hasContent, type Problem } from '../yaml/document.ts';
 import { newMapping, unknownIn } from '../yaml/edit.ts';
 import {
   get,
@@ -22,7 +21,8 @@ import {
   type Unknown,
 } from '../yaml/node.ts';
 import { readYaml } from '../yaml/read.ts';
-import { decodeStrictly, KUSTOMIZATION } from './schema.ts';
+import { decodeStrictly } from './decode.ts';
+import { KUSTOMIZATION } from './schema.ts';
 
 export const KUSTOMIZATION_NAMES: readonly string[] = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 

@@ -5,8 +5,9 @@ import { LIMITS } from '../../common/limits.ts';
 import { hasContent } from '../../yaml/document.ts';
 import { get, getFields, getItems, getString, getTexts, type Node, type Text } from '../../yaml/node.ts';
 import { addValueGap, type Step, unmodelled } from '../accumulator.ts';
+import { decodeLoosely } from '../decode.ts';
 import { yamlOf } from '../kustomization.ts';
-import { CONFIGURATION, decodeLoosely } from '../schema.ts';
+import { CONFIGURATION } from '../schema.ts';
 import { BUILTIN_FIELD_SPECS } from './default-config.ts';
 import {
   type FieldSpec,

@@ -17,11 +17,12 @@ import {
   update,
 } from '../accumulator.ts';
 import type { Inflation } from '../build.ts';
+import { decodeLoosely } from '../decode.ts';
 import { type InflatedChart, pluginsIn } from '../kustomization.ts';
 import { builtinKind } from '../references.ts';
 import { describeObject, isCertain, isTemplated, type Resource, resourceOf, withNotes } from '../resource.ts';
 import { asStrings } from '../scalars.ts';
-import { BUILTIN_CONFIGS, decodeLoosely } from '../schema.ts';
+import { BUILTIN_CONFIGS } from '../schema.ts';
 import { withPluginOrigin } from './build-metadata.ts';
 import { generatorDataOf } from './generator-data.ts';
 

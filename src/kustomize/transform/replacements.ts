@@ -18,12 +18,13 @@ import {
   update,
 } from '../accumulator.ts';
 import { COSTLY, isOvergrown, OVERGROWN } from '../budget.ts';
+import { decodeLoosely } from '../decode.ts';
 import { yamlOf } from '../kustomization.ts';
 import { isEmptyCollection } from '../objects.ts';
 import { allIdsOf, isCertain, previousIdsOf, type Resource, withNotes } from '../resource.ts';
 import { Refusal, reportRefusal, rewrite } from '../rewrite.ts';
 import { type BuiltScalar, builtText, untagged } from '../scalars.ts';
-import { decodeLoosely, REPLACEMENT } from '../schema.ts';
+import { REPLACEMENT } from '../schema.ts';
 import { withOwnAnnotations } from './build-metadata.ts';
 import { isCostlyPath, lookUpField, splitSteps, type Write, writeField } from './field-path.ts';
 import { replacedValue, writeInText } from './replaced-value.ts';

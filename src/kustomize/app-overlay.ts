@@ -10,19 +10,13 @@ export function withAppOverlay(kustomization: Kustomization, appOverlay: Kustomi
   if (!file || !appOverlay.file) return kustomization;
   const fields = new Map(file.node.fields);
   for (const [key, value] of appOverlay.file.node.fields) {
-    const old = fields.get(key);
-    if (value.kind === 'unknown') fields.set(key, value);
-    else if (key === 'images') {
-      fields.set(key, setByName([...getItems(old), ...getItems(fields.get('imageTags'))], value, keepStarred));
+    if (key === 'images' && value.kind !== 'unknown') {
+      const old = [...getItems(fields.get('images')), ...getItems(fields.get('imageTags'))];
+      fields.set(key, setByName(old, value, keepStarred));
       fields.delete('imageTags');
-    } else if (key === 'replicas')
-      fields.set(
-        key,
-        setByName(getItems(old), value, (entry) => entry),
-      );
-    else if (key === 'labels') fields.set(key, addLabels(getItems(old), value));
-    else if (value.kind === 'list') fields.set(key, newSequence(value, [...getItems(old), ...value.items]));
-    else fields.set(key, value.kind === 'map' ? joinMaps(old, value) : value);
+    } else {
+      fields.set(key, editedField(key, fields.get(key), value));
+    }
   }
   const entries = [...kustomization.entries];
   const components = new Set(entries.filter(({ role }) => role === 'component').map(({ path }) => path));
@@ -38,6 +32,14 @@ export function withAppOverlay(kustomization: Kustomization, appOverlay: Kustomi
     entries,
     hasAppSettings: true,
   };
+}
+
+function editedField(key: string, old: Node | undefined, added: Node): Node {
+  if (added.kind === 'unknown') return added;
+  if (key === 'replicas') return setByName(getItems(old), added, (entry) => entry);
+  if (key === 'labels') return addLabels(getItems(old), added);
+  if (added.kind === 'list') return newSequence(added, [...getItems(old), ...added.items]);
+  return added.kind === 'map' ? joinMaps(old, added) : added;
 }
 
 const joinMaps = (old: Node | undefined, added: Node): Node =>

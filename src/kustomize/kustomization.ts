@@ -89,7 +89,8 @@ export const isAppOverlay = ({ paths }: Kustomization): boolean => paths.length 
 
 export function yamlOf(entry: Entry | undefined): YamlFile | undefined {
   const target = entry?.target;
-  return target?.kind === 'file' ? readYaml(target.file) : target?.kind === 'inline' ? target.yaml : undefined;
+  if (target?.kind === 'file') return readYaml(target.file);
+  return target?.kind === 'inline' ? target.yaml : undefined;
 }
 
 export function basesOf({ entries }: Kustomization): { entry: Entry; base: Kustomization }[] {

@@ -5,7 +5,7 @@ import { clones, hasPathMarker, type Misreading, SLIPS } from './remote-slips.ts
 import { LEAVES_REPOSITORY, looksLikeFileUrl } from './remote-spelling.ts';
 import { addressOf, type GitBase, type KustomizeMajor, parseGitBase, queryOf } from './remote-url.ts';
 
-/** Longer text is no slip of the pen, and the patterns that look for slips backtrack. */
+/** Longer text is unlikely to be a mistyped URL, and the patterns that look for slips backtrack. */
 const LONGEST_URL = 1000;
 
 /** Starts that kustomize does not know, each with what it should be. */
@@ -29,19 +29,19 @@ export function misreadAsLocal(entry: string, major: KustomizeMajor): Misreading
   if (LEAVES_REPOSITORY.test(entry) && parseGitBase(entry.replaceAll('/..', '/up'), major))
     return { ...slip, effect: 'rejects it, because its path leaves the repository' };
   const respelling = RESPELLINGS.find(([start]) => start.test(entry));
-  if (respelling) return { ...slip, spelling: working(entry.replace(...respelling), major) };
+  if (respelling) return { ...slip, spelling: workingSpelling(entry.replace(...respelling), major) };
   if (OTHER_SCHEME.test(entry))
     return { ...slip, advice: 'A base is a folder, or a git repository over https or ssh.' };
   if (/^github\.com\//i.test(entry)) return { ...slip, advice: 'Write https://github.com/OWNER/REPO//PATH?ref=REF.' };
   if (!HOST_AND_PATH.test(entry) || !SIGNS_OF_URL.some((sign) => sign.test(entry))) return undefined;
-  return { ...slip, spelling: working(`https://${entry.replace(/^www\./, '')}`, major) };
+  return { ...slip, spelling: workingSpelling(`https://${entry.replace(/^www\./, '')}`, major) };
 }
 
 /** For an entry that kustomize takes for a git URL. */
 export function misreadAsGit(entry: string, base: GitBase, major: KustomizeMajor): Misreading | undefined {
   if (entry.length > LONGEST_URL) return undefined;
   const misreading = (major === 4 ? misreadBy4(entry, base) : undefined) ?? slipIn(entry, base);
-  return misreading && { ...misreading, spelling: misreading.spelling && working(misreading.spelling, major) };
+  return misreading && { ...misreading, spelling: misreading.spelling && workingSpelling(misreading.spelling, major) };
 }
 
 function slipIn(entry: string, base: GitBase): Misreading | undefined {
@@ -73,7 +73,7 @@ function misreadBy4(entry: string, base: GitBase): Misreading | undefined {
 }
 
 /** A corrected spelling, reworded for kustomize 4 where that needs it. Undefined if kustomize would misread it too. */
-function working(spelling: string, major: KustomizeMajor): string | undefined {
+function workingSpelling(spelling: string, major: KustomizeMajor): string | undefined {
   const meant = parseGitBase(spelling, 5);
   if (spelling.startsWith('./') || looksLikeFileUrl(spelling, meant)) return spelling;
   if (!meant) return undefined;

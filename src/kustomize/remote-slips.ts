@@ -91,7 +91,8 @@ const refInPath: Slip = (entry, base) => {
   const isPastHost = before.replace(/^\w+:\/\//, '').includes('/');
   if (!isPastHost || !(isInName || base.path.includes(marker + ref))) return undefined;
   const spelling = `${before}${after && !hasPathMarker(before) ? '/' : ''}${after}?ref=${ref}`;
-  return { effect: clones(base), spelling, certainty: isInName ? 'certain' : base.ref ? 'possible' : 'likely' };
+  if (isInName) return certain(clones(base), spelling);
+  return { effect: clones(base), spelling, certainty: base.ref ? 'possible' : 'likely' };
 };
 
 const GITHUB =

@@ -82,10 +82,10 @@ function splitAfterTwo(text: string): [string?, string?] {
 }
 
 /** Kustomize 4 reads what follows the repository as a URL of its own, so `//a/b` loses `a` as a host. */
-function peel(text: string): Omit<GitBase, 'cloneUrl'> {
+function readTail4(text: string): Omit<GitBase, 'cloneUrl'> {
   const [address, query] = cut(cut(text, '#')[0], '?');
   const pairs = query.split('&').filter((pair) => !isBadPair(pair));
-  // Nor has `name:rest` a path, since that is a scheme.
+  // In `name:rest`, Go takes `name` for a scheme and finds no path.
   if (/^[a-z][a-z\d+.-]*:(?!\/)/i.test(address)) return { path: '', ...readQuery(pairs) };
   try {
     return { path: decodeURIComponent(address.replace(/^\/\/[^/]*/, '')), ...readQuery(pairs) };
@@ -123,17 +123,17 @@ function parseAs4(entry: string): GitBase | undefined {
   if (entry.includes('_git/')) {
     const [before, after] = cut(entry, '_git/');
     const [name = ''] = after.split(/[/?]/);
-    return finish(normalizeHost4(`${before}_git/`), name, '', peel(after.slice(name.length)));
+    return finish(normalizeHost4(`${before}_git/`), name, '', readTail4(after.slice(name.length)));
   }
   const [host, rest] = splitHost4(entry);
   if (rest.includes('.git')) {
     const [repository, tail] = cut(rest, '.git');
-    return finish(host, repository, '.git', peel(tail.replace(/^\//, '')));
+    return finish(host, repository, '.git', readTail4(tail.replace(/^\//, '')));
   }
   const segments = rest.split('/');
   if (segments.length < 2 || segments[0] === '') return undefined;
   if (segments.length > 2)
-    return finish(host, segments.slice(0, 2).join('/'), '.git', peel(segments.slice(2).join('/')));
-  const whole = peel(rest);
+    return finish(host, segments.slice(0, 2).join('/'), '.git', readTail4(segments.slice(2).join('/')));
+  const whole = readTail4(rest);
   return finish(host, whole.path, '.git', { ...whole, path: '' });
 }

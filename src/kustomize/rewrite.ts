@@ -9,7 +9,7 @@ import { addValueGap, type Step, unmodelled } from './accumulator.ts';
 import { describeObject, isCertain, type Resource, withBody, withContent, withUnknownContent } from './resource.ts';
 import { settleLinks } from './scalars.ts';
 
-interface Reason {
+interface RefusalReason {
   /** The message, given the words for the object. */
   readonly describe: (object: string) => string;
   readonly help: string;
@@ -24,7 +24,7 @@ interface Reason {
 
 /** Thrown where kustomize returns an error. */
 export class Refusal extends Error {
-  constructor(readonly reason: Reason) {
+  constructor(readonly reason: RefusalReason) {
     super(reason.help);
   }
 }
@@ -70,7 +70,12 @@ export function rewrite(step: Step, resource: Resource, edit: Edit): Resource {
 
 const DOES_NOT_APPLY = unmodelled('an edit does not apply to what is known of it');
 
-export function reportRefusal(step: Step, resource: Resource, edit: Omit<Edit, 'change'>, reason: Reason): Resource {
+export function reportRefusal(
+  step: Step,
+  resource: Resource,
+  edit: Omit<Edit, 'change'>,
+  reason: RefusalReason,
+): Resource {
   const { culprit, describe, help, since = edit.since } = reason;
   const at = reason.at ?? (typeof edit.at === 'function' ? edit.at() : edit.at);
   const mayBeFilledIn = culprit && ((isText(culprit) && hasPlaceholder(culprit.value)) || isTemplateAt(culprit));
@@ -81,6 +86,6 @@ export function reportRefusal(step: Step, resource: Resource, edit: Omit<Edit, '
   }
   const related = culprit && { at: culprit, message: 'the value' };
   step.fail({ kind: 'invalid', at, message: describe(describeObject(resource)), help, since, related });
-  // An older kustomize skips what it does not refuse.
+  // With `since`, an older kustomize skips the edit, so the object stays as it was.
   return edit.touchesAll && !since ? withUnknownContent(resource, at, DOES_NOT_APPLY) : resource;
 }

@@ -1,6 +1,7 @@
 // The keys and values of a generated ConfigMap or Secret.
 
 import { isUtf8 } from 'node:buffer';
+import type { Fault } from '../../common/fault.ts';
 import type { Span, TreeFile } from '../../common/file.ts';
 import { memoize } from '../../common/memo.ts';
 import { newMapping, withText } from '../../yaml/edit.ts';
@@ -59,7 +60,7 @@ export function generatorDataOf(
   const add = (pair: Pair): void => {
     const first = pairs.get(pair.key);
     pairs.set(pair.key, pair);
-    // In a kustomization's own literals and files, that is a fault of the file by itself.
+    // checkGenerators in file.ts reports the repeats among a kustomization's own literals and files.
     if (!first || !(fromEnv.has(first) || getText(generator, 'metadata', 'name'))) return;
     step.fail({
       kind: 'invalid',
@@ -86,13 +87,12 @@ export function generatorDataOf(
   return () => (unknown ? { data: unknown } : fieldsOf([...pairs.values()], generator, isSecret));
 }
 
-const notUtf8 = (at: Text) =>
-  ({
-    kind: 'invalid',
-    at,
-    message: `"${at.value}" is not UTF-8`,
-    help: 'Save it as UTF-8. Kustomize would report: has invalid utf8 bytes',
-  }) as const;
+const notUtf8 = (at: Text): Fault => ({
+  kind: 'invalid',
+  at,
+  message: `"${at.value}" is not UTF-8`,
+  help: 'Save it as UTF-8. Kustomize would report: has invalid utf8 bytes',
+});
 
 /** Kustomize breaks base64 into lines of 70 characters. */
 function base64(at: Span, bytes: Buffer): Node {

@@ -52,24 +52,26 @@ export function generate(step: Step, node: Node, inflate: (chart: InflatedChart)
 function addChart(step: Step, { node }: InflatedChart, { objects, gaps }: Inflation): void {
   const { into } = step;
   for (const gap of gaps) addGap(into, gap);
+  const at = get(node, 'name') ?? node;
+  const isRendered = gaps.length === 0;
   const seen = new Map(into.resources.filter(isCertain).map((resource) => [objectKey(resource.id), resource]));
-  const added = objects.map((object) => {
+  const added = objects.flatMap((object) => {
     // A stub has no namespace of its own, and takes the kustomization's.
-    const made = resourceOf(object, object.isPartial, gaps.length === 0 ? { madeBy: 'chart' } : undefined);
-    const first = gaps.length === 0 ? seen.get(objectKey(made.id)) : undefined;
+    const made = resourceOf(object, object.isPartial, isRendered ? { madeBy: 'chart' } : undefined);
+    const first = isRendered ? seen.get(objectKey(made.id)) : undefined;
     seen.set(objectKey(made.id), made);
     if (first)
       step.fail({
         kind: 'duplicate',
-        at: get(node, 'name') ?? node,
+        at,
         message: `the chart adds ${describeObject(made)}, which is already in the build`,
         help: 'Make the other one a patch. Kustomize would report: behavior must be merge or replace',
         related: { at: first.at, message: 'the first of them' },
       });
     return first ? [] : [withPluginOrigin(step, made, 'HelmChartInflationGenerator', node)];
   });
-  into.arrivals.push({ at: get(node, 'name') ?? node, resources: added.flat() });
-  into.resources = into.resources.concat(added.flat());
+  into.arrivals.push({ at, resources: added });
+  into.resources = into.resources.concat(added);
 }
 
 /** `generator` is an entry of the kustomization, or a builtin config, whose metadata may hold the name. */
@@ -142,7 +144,7 @@ function joinPairs(maps: readonly (Node | undefined)[]): Node | undefined {
 
 /** The new object takes the place of the old, with its name, labels and annotations, and its data if they merge. */
 function absorb(old: Resource, made: Resource, keepsData: boolean): Resource {
-  // Merges may follow each other without end, so the earlier ones do not wait.
+  // Read at once, since a long chain of lazy merges would overflow the stack.
   const original = old.body();
   const body = lazy(() => {
     const generated = made.body() as Mapping;

@@ -24,8 +24,8 @@ const hashOf = memoize((content: Node): string | Unknown => {
     const value = fields.get(key);
     const unknown = unknownIn(value);
     if (unknown) return newUnknown(unknown, unknown.why);
-    hashed[key] = value?.kind === 'scalar' ? value.text : toData(value && mapScalars(value, printed));
     if (!value) hashed[key] = '';
+    else hashed[key] = value.kind === 'scalar' ? value.text : toData(mapScalars(value, printed));
   }
   const hex = createHash('sha256').update(marshalJson(hashed)).digest('hex');
   return hex.slice(0, 10).replace(/[013ae]/g, (digit) => SWAPS[digit] ?? digit);

@@ -28,7 +28,8 @@ function indexIn(length: number, key: string): number | undefined {
 
 function childOf(node: Node | undefined, key: string): Node | undefined {
   if (node?.kind === 'list') return node.items[indexIn(node.items.length, key) ?? -1];
-  return node?.kind === 'map' ? node.fields.get(key) : node?.kind === 'unknown' ? node : undefined;
+  if (node?.kind === 'map') return node.fields.get(key);
+  return node?.kind === 'unknown' ? node : undefined;
 }
 
 type Verb = 'add' | 'replace' | 'remove';

@@ -2,8 +2,7 @@
 
 import type { Fault } from '../../common/fault.ts';
 import type { KubeObject } from '../../kube/object.ts';
-import type { YamlFile } from '../../yaml/document.ts';
-import { hasContent } from '../../yaml/document.ts';
+import { hasContent, type YamlFile } from '../../yaml/document.ts';
 import { isJson } from '../../yaml/json.ts';
 import { getItems, type Node } from '../../yaml/node.ts';
 import { holdsTemplate } from '../../yaml/template.ts';

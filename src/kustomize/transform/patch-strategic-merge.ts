@@ -26,10 +26,12 @@ export function mergePatchOf(
   const { into } = step;
   const allows = (option: string): boolean =>
     [...getFields(options)].some(([key, value]) => key.toLowerCase() === option.toLowerCase() && isTrue(value));
-  const [renames, rekinds] = [allows('allowNameChange'), allows('allowKindChange')];
+  const allowsName = allows('allowNameChange');
+  const allowsKind = allows('allowKindChange');
+  const mayRename = allowsName || allowsKind;
   let patch = object.body();
   if (!patch || directiveOf(patch) === 'delete') return { apply: undefined, mayRename: true };
-  if (isResmapPatch || renames || rekinds) patch = withStringPairs(patch, 'annotations');
+  if (isResmapPatch || mayRename) patch = withStringPairs(patch, 'annotations');
   if (isResmapPatch) patch = withStringPairs(patch, 'labels');
   const merge = (body: Node, changes: Mapping, schema: MergeSchema): Node | undefined =>
     new StrategicMerge(schema, into.budget, (list) => unknownValue(into, list, LISTS_UNKNOWN)).merge(
@@ -54,22 +56,19 @@ export function mergePatchOf(
     const metadata = get(merged, 'metadata') ?? get(body, 'metadata');
     const restore = (map: Mapping, from: Node | undefined, key: string): Mapping =>
       map.fields.get(key) === get(from, key) ? map : withField(map, key, get(from, key));
-    const kinded = rekinds ? merged : restore(merged, body, 'kind');
-    if (metadata?.kind !== 'map') return kinded;
+    const withKind = allowsKind ? merged : restore(merged, body, 'kind');
+    if (metadata?.kind !== 'map') return withKind;
     const old = get(body, 'metadata');
-    return withField(
-      kinded,
-      'metadata',
-      restore(renames ? metadata : restore(metadata, old, 'name'), old, 'namespace'),
-    );
+    const withName = allowsName ? metadata : restore(metadata, old, 'name');
+    return withField(withKind, 'metadata', restore(withName, old, 'namespace'));
   };
   const apply = (selected: Resource): Resource => {
-    const resource = renames || rekinds ? storePreviousId(selected) : selected;
-    const patched = rewrite(step, resource, { at, change, touchesId: renames || rekinds, touchesAll: true });
+    const resource = mayRename ? storePreviousId(selected) : selected;
+    const patched = rewrite(step, resource, { at, change, touchesId: mayRename, touchesAll: true });
     if (isAmbiguous(resource, patched)) return markContentUnknown(into, patched, at, LISTS_UNKNOWN);
-    return dropsAnnotations(patch) ? forget(patched) : patched;
+    return dropsAnnotations(patch) ? withoutHistory(patched) : patched;
   };
-  return { apply, mayRename: renames || rekinds };
+  return { apply, mayRename };
 }
 
 function dropsAnnotations(patch: Node): boolean {
@@ -79,7 +78,7 @@ function dropsAnnotations(patch: Node): boolean {
 }
 
 /** Kustomize keeps an object's history in its annotations, and loses it with them. */
-const forget = (resource: Resource): Resource =>
+const withoutHistory = (resource: Resource): Resource =>
   withNotes(
     { ...resource, previousIds: [] },
     { madeBy: undefined, needsHash: false, prefixes: undefined, suffixes: undefined },

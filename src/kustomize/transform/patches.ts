@@ -72,7 +72,7 @@ function applyPatch(step: Step, { at, yaml, format, entry, inline }: WrittenPatc
     markUnknown(into, at, COSTLY);
     return;
   }
-  // A JSON patch without a target is reported with the schema.
+  // checkPatchEntry has already reported an entry of patchesJson6902 that has no target.
   const hasTarget = target !== undefined || format === 'json';
   const { operations, objects, fault } =
     yaml && target?.kind !== 'unknown' ? readPatch(yaml, format, hasTarget, inline) : {};
@@ -80,8 +80,10 @@ function applyPatch(step: Step, { at, yaml, format, entry, inline }: WrittenPatc
   if (!operations && !objects)
     markUnknown(into, at, unmodelled('a patch that may apply to it cannot be read'), selector?.selects);
   const invalid = target && (operations ?? objects)?.length ? checkPatchTarget(target) : undefined;
-  if (invalid) step.fail(invalid);
-  if (invalid) return;
+  if (invalid) {
+    step.fail(invalid);
+    return;
+  }
   if (operations?.length && target) patchSelected(step, at, target, jsonPatchOf(step, at, operations, format));
   for (const object of objects ?? []) {
     const isResmapPatch = target !== undefined || format === 'merge';
@@ -141,7 +143,7 @@ function mergeNamed({ into, fail }: Step, at: Span, patch: KubeObject, { apply }
     const found = isOurs ? `The build has ${describeObject(near)} of ${near.id.apiVersion}. ` : '';
     const advice = near ? `${found}The apiVersion and the namespace must match too. ` : '';
     failTo('unmatched', 'is not in the build', advice);
-    // An older kustomize has moved it, and goes on.
+    // Before 5.8, `namespace` also moves a chart's objects, so there the patch applies.
     if (near?.notes.isUnmoved) replace(into, near, apply?.(near));
   }
 }

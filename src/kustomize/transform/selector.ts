@@ -61,7 +61,8 @@ const compile = byText((fields): Selector => {
     hasPatterns: !patterns.every(isLiteral),
     selectsLabels(body) {
       const answers = parts.map(({ field, requirements }) => meetsAll(get(body, 'metadata', field), requirements));
-      return answers.includes(false) ? false : answers.includes(undefined) ? undefined : true;
+      if (answers.includes(false)) return false;
+      return answers.includes(undefined) ? undefined : true;
     },
   };
 });

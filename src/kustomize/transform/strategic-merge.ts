@@ -15,13 +15,13 @@ export const directiveOf = (patch: Node | undefined): string => getRaw(patch, DI
 
 type Rule = MergeTable['types'][string][string];
 
-const own = <V>(record: Readonly<Record<string, V>> | undefined, key: string): V | undefined =>
+const getOwn = <V>(record: Readonly<Record<string, V>> | undefined, key: string): V | undefined =>
   record && Object.hasOwn(record, key) ? record[key] : undefined;
 
-const present = (node: Node | undefined): Node | undefined =>
+const unlessNull = (node: Node | undefined): Node | undefined =>
   isNull(node) && !(node as BuiltScalar).isUntagged ? undefined : node;
 
-function checked(directive: Node | undefined): string {
+function readDirective(directive: Node | undefined): string {
   const name = getRaw(directive);
   if (!directive || ['delete', 'replace', 'merge'].includes(name)) return name;
   throw new Refusal({
@@ -41,7 +41,7 @@ export class StrategicMerge {
 
   /** Returns undefined where the value is deleted. A value that the patch adds is merged with itself. */
   merge(base: Node | undefined, patch: Node | undefined, rule?: Rule, field = ''): Node | undefined {
-    const [old, added] = [present(base), present(patch)];
+    const [old, added] = [unlessNull(base), unlessNull(patch)];
     const shape = old ?? added;
     // Only a null that is spelt out survives, and only where the patch is silent.
     if (!shape) return !patch && base?.kind === 'scalar' && base.text !== '' ? base : undefined;
@@ -58,14 +58,14 @@ export class StrategicMerge {
   }
 
   private mergeMaps(base: Mapping | undefined, written: Mapping | undefined, rule: Rule | undefined): Node | undefined {
-    const directive = checked(written?.fields.get(DIRECTIVE));
+    const directive = readDirective(written?.fields.get(DIRECTIVE));
     if (directive === 'delete') return undefined;
     const patch = written && directive ? withField(written, DIRECTIVE, undefined) : written;
     const start = (!base || base === written || directive === 'replace' ? patch : base) as Mapping;
-    const rules = own(this.schema.table.types, rule?.type ?? this.typeOf(start) ?? this.typeOf(patch) ?? '');
+    const rules = getOwn(this.schema.table.types, rule?.type ?? this.typeOf(start) ?? this.typeOf(patch) ?? '');
     let fields: Map<string, Node> | undefined;
     const mergeField = (key: string, old: Node | undefined): void => {
-      const merged = this.merge(old, patch?.fields.get(key), own(rules, key) ?? own(rules, '*'), key);
+      const merged = this.merge(old, patch?.fields.get(key), getOwn(rules, key) ?? getOwn(rules, '*'), key);
       if (merged === old) return;
       fields ??= new Map(start.fields);
       if (merged) fields.set(key, merged);
@@ -79,7 +79,7 @@ export class StrategicMerge {
   /** An object inside another is merged by its own schema. */
   private typeOf(node: Mapping | undefined): string | undefined {
     if (!node?.fields.has('apiVersion')) return undefined;
-    return own(this.schema.table.kinds, `${getString(node, 'apiVersion')} ${getString(node, 'kind')}`);
+    return getOwn(this.schema.table.kinds, `${getString(node, 'apiVersion')} ${getString(node, 'kind')}`);
   }
 
   private mergeLists(base: Sequence | undefined, written: Sequence | undefined, rule?: Rule): Node | undefined {
@@ -89,7 +89,7 @@ export class StrategicMerge {
     }
     // A list that the base lacks keeps its directive, as an item with no key.
     const marker = base && written?.items.find((item) => getFields(item).has(DIRECTIVE));
-    const directive = getFields(marker).size === 1 ? checked(getFields(marker).get(DIRECTIVE)) : '';
+    const directive = getFields(marker).size === 1 ? readDirective(getFields(marker).get(DIRECTIVE)) : '';
     if (directive === 'delete') return undefined;
     const items = written?.items.filter((item) => !directive || directiveOf(item) !== directive);
     const patch = written && directive ? newSequence(written, items ?? []) : written;

@@ -18,7 +18,7 @@ import { setReplicas } from './replicas.ts';
 
 type Run = (step: Step, value: Node, config: TransformerConfig) => void;
 
-/** Each field, the builtin transformer that it configures, and whether each of its items is one of its own. */
+/** Each field, the builtin transformer that it configures, and whether that runs once for each item. */
 const FIELDS: readonly (readonly [field: string, kind: string, run: Run, isForEach?: boolean])[] = [
   ['patchesStrategicMerge', 'PatchStrategicMerge', (step, paths) => applyMergePatches(step, getTexts(paths))],
   ['patches', 'Patch', (step, patch) => applyPatchEntry(step, patch, 'either'), true],

@@ -44,12 +44,14 @@ export function declareVars(step: Step, kustomization: Node): void {
   for (const entry of getItems(kustomization, 'vars')) {
     const name = getString(entry, 'name');
     const part = (key: string): string => getString(entry, 'objref', key);
-    const apiVersion = part('apiVersion') || [part('group'), part('version')].filter(Boolean).join('/');
+    const [group, kind, objectName, namespace] = ['group', 'kind', 'name', 'namespace'].map(part);
+    const stated = part('apiVersion') || [group, part('version')].filter(Boolean).join('/');
+    const apiVersion = group && !stated.includes('/') ? `${group}/${stated}` : stated;
     const isNamed = (id: ObjectId): boolean =>
-      id.name === part('name') &&
-      id.kind === part('kind') &&
-      id.apiVersion === (part('group') && !apiVersion.includes('/') ? `${part('group')}/${apiVersion}` : apiVersion) &&
-      (!part('namespace') || effectiveNamespace(id) === part('namespace'));
+      id.name === objectName &&
+      id.kind === kind &&
+      id.apiVersion === apiVersion &&
+      (!namespace || effectiveNamespace(id) === namespace);
     const [holder, other] = select(into, (resource) => allIdsOf(resource).some(isNamed));
     if (holder && other && isCertain(holder) && isCertain(other)) {
       const help = 'State its namespace. Kustomize would report: unable to disambiguate';

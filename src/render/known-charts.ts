@@ -4,8 +4,8 @@ import { chartInstall } from '../argocd/install/chart.ts';
 import { isUnverified, type UnverifiedReason } from '../common/unverified.ts';
 import type { Dependency } from '../helm/chart.ts';
 import { Tpl } from '../helm/tpl.ts';
-import { compose, newMapping, newText, newUnknown, setIn, walk, withText } from '../yaml/edit.ts';
-import { get, getFields, getItems, getString, isText, keyOf, type Mapping, type Node } from '../yaml/node.ts';
+import { compose, mapChildren, newMapping, newText, newUnknown, setIn, toData, walk, withText } from '../yaml/edit.ts';
+import { get, getFields, getItems, getString, isNull, isText, keyOf, type Mapping, type Node } from '../yaml/node.ts';
 import { plainScalar } from '../yaml/plain.ts';
 
 const ARGO_HELM =
@@ -90,7 +90,7 @@ function declaredIn(entries: Node | undefined, kind: string, namespace: Node | u
   ];
   return named.flatMap(({ entry, name }) => {
     if (entry.kind !== 'map' || entry.fields.size === 0) return [];
-    const metadata = compose(entry, { name, namespace: get(entry, 'namespace') ?? namespace });
+    const metadata = metadataOf(entry, name, namespace);
     return [compose(name ?? entry, { apiVersion: API_VERSION, kind, metadata, spec: specOf(entry) })];
   });
 }
@@ -99,6 +99,27 @@ function declaredIn(entries: Node | undefined, kind: string, namespace: Node | u
 function isLeftOut(key: string, node: Node): boolean {
   if (node.kind === 'map') return node.fields.size === 0 && key !== 'destination';
   return node.kind === 'list' ? node.items.length === 0 : node.kind === 'scalar' && !node.value;
+}
+
+function metadataOf(entry: Mapping, name: Node | undefined, namespace: Node | undefined): Node {
+  const printed = (key: string): Node | undefined => {
+    const node = get(entry, key);
+    return node && !isLeftOut(key, node) ? node : undefined;
+  };
+  const annotations = printed('additionalAnnotations');
+  return compose(entry, {
+    name,
+    namespace: get(entry, 'namespace') ?? namespace,
+    labels: printed('additionalLabels'),
+    annotations: annotations && mapChildren(annotations, quoted),
+    finalizers: printed('finalizers'),
+  });
+}
+
+/** As Sprig's `quote`, which makes a string of any value, and prints nothing for a null. */
+function quoted(node: Node): Node {
+  if (node.kind === 'unknown' || isNull(node)) return node;
+  return node.kind === 'scalar' ? withText(node, String(node.value)) : newText(node, JSON.stringify(toData(node)));
 }
 
 function specOf(entry: Mapping): Node {

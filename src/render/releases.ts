@@ -29,6 +29,13 @@ export const VALUES_UNREAD: UnverifiedReason = {
   message: 'some of the values of the chart cannot be read here',
 };
 
+/** Helm would take what follows one in a file parameter's name for the path of a file to read, anywhere on this machine. */
+const NAME_SEPARATOR = /[,=]/;
+const UNSAFE_FILE_PARAMETER: UnverifiedReason = {
+  reason: 'helm-values',
+  message: 'a file parameter with "," or "=" in its name is not given to helm',
+};
+
 /** Helm refuses other names, and the name seldom matters to what a chart declares. */
 const releaseName = (name: string): string => (/^[a-z0-9]([-a-z0-9.]{0,51}[a-z0-9])?$/.test(name) ? name : 'release');
 
@@ -44,6 +51,7 @@ export async function releaseOfSource(source: Source): Promise<Release | Unverif
   if (unreadable) return unreadable;
   const inline = inlineLayersOf(helm);
   if (!inline || files.some(isUnusable)) return VALUES_UNREAD;
+  if (read.some(({ entry }) => NAME_SEPARATOR.test(entry.parameter ?? ''))) return UNSAFE_FILE_PARAMETER;
 
   const parameters = getItems(helm, 'parameters').map((parameter) => parameterOf(parameter, source));
   return {
@@ -110,8 +118,7 @@ async function readValueFiles({ valueFiles }: Source): Promise<ReadEntry[] | und
 }
 
 function fileParameterOf({ entry: { parameter: name, node }, files: [file] }: ReadEntry): HelmParameter[] {
-  // A comma in the name would make helm read another file, at any path.
-  if (!name || !file || /[,=]/.test(name)) return [];
+  if (!name || !file) return [];
   return [{ name, value: newText(node, textOfFile(file).text), flag: 'set-file' }];
 }
 

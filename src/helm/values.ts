@@ -1,11 +1,11 @@
 import { isPresent } from '../common/collections.ts';
 import type { TreeFile } from '../common/file.ts';
 import type { UnverifiedReason } from '../common/unverified.ts';
-import { getRaw, mergePatch, setIn, toData, withField, withText } from '../yaml/edit.ts';
+import { getRaw, mergePatch, toData, withField } from '../yaml/edit.ts';
 import { get, getFields, type Node, type Scalar } from '../yaml/node.ts';
 import { hasPlaceholder, unfilledPlaceholder } from '../yaml/placeholder.ts';
-import { plainScalar } from '../yaml/plain.ts';
 import { firstNode } from '../yaml/read.ts';
+import { parseValue, setAt, stepsOfName } from './strvals.ts';
 
 /** Helm applies them in this order, however they are given. */
 const FLAGS = ['set', 'set-string', 'set-file'] as const;
@@ -47,27 +47,30 @@ export const nodeOfLayer = (layer: ValueLayer): Node | undefined => (isFile(laye
 export const contentOfLayer = (layer: ValueLayer): Buffer | string =>
   isFile(layer) ? layer.bytes : JSON.stringify(toData(layer));
 
-const keysOfParameter = ({ name }: HelmParameter): string[] =>
-  name
-    .replace(/\[(\d+)\]/g, '.$1')
-    .split(/(?<!\\)\./)
-    .map((key) => key.replaceAll('\\.', '.'));
-
-const setsWithin = (parameter: HelmParameter, keys: readonly string[]): boolean =>
-  keys.every((key, index) => keysOfParameter(parameter)[index] === key);
+function setsWithin({ name }: HelmParameter, keys: readonly string[]): boolean {
+  const steps = stepsOfName(name).map(String);
+  return keys.every((key, index) => steps[index] === key);
+}
 
 const inHelmsOrder = (parameters: readonly HelmParameter[]): HelmParameter[] =>
   FLAGS.flatMap((wanted) => parameters.filter(({ flag }) => flag === wanted));
 
 /** The values that the templates see, each still pointing at where it was written. */
 export function mergedValues(defaults: Node | undefined, { layers, parameters }: Release): Node | undefined {
-  const layered = layers.map(nodeOfLayer).reduce(mergePatch, defaults);
-  return inHelmsOrder(parameters).reduce((values, parameter) => {
-    const { value, flag } = parameter;
-    const isTyped = flag === 'set' && /^(true|false|null|-?[1-9]\d*|0)$/.test(value.text);
-    const typed = isTyped ? { ...value, value: plainScalar(value.text) } : withText(value, value.text);
-    return setIn(values, keysOfParameter(parameter), typed);
-  }, layered);
+  const nodes = layers.map(nodeOfLayer);
+  let values = nodes.reduce(mergePatch, defaults);
+  // Helm applies the parameters before it adds the defaults, so an index never steps into a list of the defaults.
+  let withoutDefaults = parameters.length > 0 ? nodes.reduce(mergePatch, undefined) : undefined;
+  for (const { name, value, flag } of inHelmsOrder(parameters)) {
+    const steps = stepsOfName(name);
+    if (typeof steps[0] !== 'string') continue;
+    const parsed = flag === 'set-file' ? value : parseValue(value, flag === 'set');
+    withoutDefaults = setAt(withoutDefaults, steps, parsed);
+    const firstIndex = steps.findIndex((step) => typeof step === 'number');
+    const keys = (firstIndex < 0 ? steps : steps.slice(0, firstIndex)).map(String);
+    values = setAt(values, keys, get(withoutDefaults, ...keys) ?? parsed);
+  }
+  return values;
 }
 
 /** Where the release last sets a key, if it does. For a parameter at or below the key, that is its value. */

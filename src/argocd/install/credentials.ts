@@ -42,12 +42,22 @@ function mayReachAskpass(sidecar: Node, main: Node | undefined): boolean {
   return getString(mountOver(sidecar, own), 'name') === servedIn;
 }
 
+export interface MissingCredentials {
+  /** The plugin is given none, its sidecar cannot ask for them, or they are for another host or transport. */
+  readonly kind: 'not-provided' | 'askpass-socket' | 'other-repository';
+  readonly message: string;
+}
+
 /** Why no install gives this source credentials that fit the base. Undefined if one may. */
-export function lacksCredentials(cloneUrl: string, source: Source, { pluginUses }: Setting): string | undefined {
+export function lacksCredentials(
+  cloneUrl: string,
+  source: Source,
+  { pluginUses }: Setting,
+): MissingCredentials | undefined {
   const [base, own] = [parseRepoUrl(cloneUrl), parseRepoUrl(meantUrl(getRaw(source.repoURL)))];
   if (!base || !own || /^https?:\/\/[^/]*:[^/]*@/.test(cloneUrl)) return undefined;
   const isSsh = base.transport === 'ssh';
-  const reasons = pluginUses(source).map((use) => {
+  const reasons = pluginUses(source).map((use): MissingCredentials | undefined => {
     const { install } = use;
     if (use.kind !== 'native' && use.kind !== 'rendered') return undefined;
     const container = use.kind === 'rendered' && use.sidecar ? use.sidecar.container : install.main;
@@ -57,17 +67,22 @@ export function lacksCredentials(cloneUrl: string, source: Source, { pluginUses 
       const isProvided =
         isTrue(use.plugin.spec, 'provideGitCreds') && featureHolds(install.versions, 'provideGitCreds') !== 'never';
       const isInherited = !isSsh && featureHolds(install.versions, 'pluginGitCredentials') !== 'never';
-      if (!isProvided && !isInherited)
-        return `the plugin "${use.plugin.name}" runs kustomize, and Argo CD gives a plugin no git credentials`;
-      if (isProvided && !isSsh && use.sidecar && !mayReachAskpass(use.sidecar.container, install.main))
-        return `the sidecar of the plugin "${use.plugin.name}" does not share the repo-server's askpass socket`;
+      if (!isProvided && !isInherited) {
+        const message = `the plugin "${use.plugin.name}" runs kustomize, and Argo CD gives a plugin no git credentials`;
+        return { kind: 'not-provided', message };
+      }
+      if (isProvided && !isSsh && use.sidecar && !mayReachAskpass(use.sidecar.container, install.main)) {
+        const message = `the sidecar of the plugin "${use.plugin.name}" does not share the repo-server's askpass socket`;
+        return { kind: 'askpass-socket', message };
+      }
     }
     if (isSsh !== (own.transport === 'ssh')) {
-      return `it is cloned over ${isSsh ? 'SSH' : 'HTTPS'}, and kustomize gets only the ${isSsh ? 'HTTPS' : 'SSH'} credentials of the app's own repository`;
+      const message = `it is cloned over ${isSsh ? 'SSH' : 'HTTPS'}, and kustomize gets only the ${isSsh ? 'HTTPS' : 'SSH'} credentials of the app's own repository`;
+      return { kind: 'other-repository', message };
     }
-    return base.host === own.host
-      ? undefined
-      : `kustomize gets only the credentials of the app's own repository, which is on ${own.host}`;
+    if (base.host === own.host) return undefined;
+    const message = `kustomize gets only the credentials of the app's own repository, which is on ${own.host}`;
+    return { kind: 'other-repository', message };
   });
   return reasons.includes(undefined) ? undefined : reasons[0];
 }

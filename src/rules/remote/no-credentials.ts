@@ -1,14 +1,12 @@
-import { lacksCredentials } from '../../argocd/install/credentials.ts';
+import { lacksCredentials, type MissingCredentials } from '../../argocd/install/credentials.ts';
 import { defineRule } from '../rule.ts';
 import { entriesOf } from '../shared/uses.ts';
 
-function adviceFor(why: string): string {
-  if (why.includes('askpass'))
-    return 'Mount one volume in both containers, and set ARGOCD_ASK_PASS_SOCK in both to a path inside it.';
-  if (why.includes('plugin'))
-    return 'Give the sidecar credentials of its own, or set provideGitCreds (2.14 and later).';
-  return "Spell the base's URL as the app's repoURL is spelt, with one credential that can read both.";
-}
+const ADVICE: Readonly<Record<MissingCredentials['kind'], string>> = {
+  'not-provided': 'Give the sidecar credentials of its own, or set provideGitCreds (2.14 and later).',
+  'askpass-socket': 'Mount one volume in both containers, and set ARGOCD_ASK_PASS_SOCK in both to a path inside it.',
+  'other-repository': "Spell the base's URL as the app's repoURL is spelt, with one credential that can read both.",
+};
 
 export const remoteNoCredentials = defineRule({
   id: 'remote/no-credentials',
@@ -29,8 +27,8 @@ export const remoteNoCredentials = defineRule({
         at: entry.node,
         sources,
         groupKey: url,
-        message: `${url} is not known to be public, but ${why}`,
-        help: `${adviceFor(why)} Argo CD would report: git fetch: exit status 128`,
+        message: `${url} is not known to be public, but ${why.message}`,
+        help: `${ADVICE[why.kind]} Argo CD would report: git fetch: exit status 128`,
       };
     }
   },

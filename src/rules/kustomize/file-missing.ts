@@ -12,6 +12,8 @@ import { defineRule } from '../rule.ts';
 import { pluginWriting } from '../shared/builds.ts';
 import { entriesOf, NO_KUSTOMIZATION } from '../shared/uses.ts';
 
+type MissingTarget = Extract<Entry['target'], { kind: 'missing' }>;
+
 const NO_SUCH_FILE = 'no such file or directory';
 
 const WORDS: Partial<Record<Absence, { problem: string; quote: string }>> = {
@@ -37,15 +39,17 @@ function encryptedFilesBeside(tree: Tree, path: string): string {
   return names.length > 0 && tree.origin.kind !== 'foreign' ? `The folder has ${names.slice(0, 5).join(', ')}. ` : '';
 }
 
+const isIgnored = (tree: Tree, path: string, { checkout, ignoredPaths }: Model): boolean =>
+  tree === checkout && ignoredPaths.has(path);
+
 /** Why something other than the repository may put the file there. */
-function whyFileMayExist(path: string, why: Absence, use: KustomizationUse, model: Model): string | undefined {
+function whyFileMayExist({ tree, path, why }: MissingTarget, use: KustomizationUse, model: Model): string | undefined {
   if (why === 'absolute') {
     const loadsOutsideRoot = model.installs.some((install) => buildOptionsOf(install)?.loadsOutsideRoot);
     return loadsOutsideRoot ? 'the repo-server may have it' : undefined;
   }
   if (why !== 'absent' && why !== 'no-kustomization') return undefined;
-  if (use.kustomization.tree === model.checkout && model.ignoredPaths.has(path))
-    return 'git ignores it, so something else may write it';
+  if (isIgnored(tree, path, model)) return 'git ignores it, so something else may write it';
   const writer = pluginWriting([path], use, model);
   return writer && `the plugin "${writer}" may write it`;
 }
@@ -73,7 +77,7 @@ function inEntry(entry: Entry, use: KustomizationUse, model: Model): Diagnostic 
   // A patch that is written out as a bare item is no file name. Where it is rejected, kustomize/invalid says so.
   if (entry.field === 'patches' && at.keyStart < 0 && entry.path.includes('\n')) return undefined;
 
-  const caveat = whyFileMayExist(path, why, use, model);
+  const caveat = whyFileMayExist(target, use, model);
   const namesInFolder = why === 'no-kustomization' ? tree.children(path) : [];
   const advice = entry.field === KSOPS_FILES ? encryptedFilesBeside(tree, path) : adviceFor(entry, namesInFolder);
   const mayBeTypo = why === 'absent' && !caveat && tree === use.kustomization.tree;
@@ -127,8 +131,8 @@ export const kustomizeFileMissing = defineRule({
       for (const chart of use.kustomization.charts) {
         const diagnostic = inChart(chart, use);
         if (!diagnostic) continue;
-        const isIgnored = model.ignoredPaths.has(chart.path);
-        yield { kustomization: use, ...diagnostic, severity: errorIf(!isIgnored) };
+        const mayExist = isIgnored(use.kustomization.tree, chart.path, model);
+        yield { kustomization: use, ...diagnostic, severity: errorIf(!mayExist) };
       }
     }
   },

@@ -57,6 +57,21 @@ export function compileGlob(pattern: string, dialect: keyof typeof DIALECTS): Ma
   return DIALECTS[dialect](pattern);
 }
 
+/** Whether a pattern of paths may match a folder, or something below it. In doubt it does. */
+export function mayReachFolder(pattern: string, folder: string, dialect: 'match' | 'zglob' | 'doublestar'): boolean {
+  const steps = pattern.split('/');
+  for (const [index, name] of folder.split('/').entries()) {
+    const step = steps[index];
+    if (step === undefined) return false;
+    // These may stand for several folders.
+    if (dialect !== 'match' && /\*\*|\{/.test(step)) return true;
+    // By itself, zglob would take a step with no star as plain text.
+    const isInDoubt = dialect === 'zglob' && /[[\\!]/.test(step);
+    if (!isInDoubt && !compileGlob(step, dialect)(name)) return false;
+  }
+  return true;
+}
+
 const nothing: Matcher = () => false;
 
 function compile(pattern: string, syntax: GlobSyntax): Matcher {

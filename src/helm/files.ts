@@ -1,7 +1,7 @@
 // What `helm template` would read of a chart.
 import { memoize } from '../common/memo.ts';
 import { baseName, joinPath } from '../tree/paths.ts';
-import { contentsBelow } from '../tree/read.ts';
+import { contentsBelow, type SkippedFolder } from '../tree/read.ts';
 import type { Tree } from '../tree/tree.ts';
 import { type Chart, isArchiveOf, isChart } from './chart.ts';
 
@@ -17,16 +17,16 @@ export interface ChartFile {
  */
 export const chartFiles = (chart: Chart): ReadonlyMap<string, ChartFile> => listChart(chart).files;
 
-/** By their path from the chart's folder. Argo CD checks them out, but `chartFiles` lacks their files. */
-export const submodulesInChart = (chart: Chart): readonly string[] => listChart(chart).submodules;
+/** By their path from the chart's folder. Argo CD has their files, but `chartFiles` lacks them. */
+export const skippedFoldersOf = (chart: Chart): readonly SkippedFolder[] => listChart(chart).skipped;
 
 const listChart = memoize(({ tree, path, dependencies }: Chart) => {
   const files = new Map<string, ChartFile>();
-  const submodules: string[] = [];
+  const skipped: SkippedFolder[] = [];
   const add = (prefix: string, from: Tree, folder: string): void => {
     const contents = contentsBelow(from, folder);
     for (const [name, found] of contents.files) files.set(prefix + name, { tree: from, path: found });
-    for (const name of contents.submodules) submodules.push(prefix + name);
+    for (const one of contents.skipped) skipped.push({ ...one, path: prefix + one.path });
   };
   add('', tree, path);
   const added = new Set<Tree>();
@@ -41,7 +41,7 @@ const listChart = memoize(({ tree, path, dependencies }: Chart) => {
     add(files.has(`${folder}/Chart.yaml`) ? `${folder}-${added.size}/` : `${folder}/`, pulled.tree, '');
     added.add(pulled.tree);
   }
-  return { files, submodules };
+  return { files, skipped };
 });
 
 /** By its path from the chart's folder. A subchart's templates count too. */

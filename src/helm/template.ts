@@ -3,9 +3,9 @@ import { isPresent } from '../common/collections.ts';
 import type { TreeFile } from '../common/file.ts';
 import { memoize } from '../common/memo.ts';
 import { isUnverified, type UnverifiedReason } from '../common/unverified.ts';
-import { whyUnreadable } from '../tree/read.ts';
+import { PAST_SEARCH_LIMIT, whyUnreadable } from '../tree/read.ts';
 import type { Chart, Dependency } from './chart.ts';
-import { chartFiles, isTemplate, submodulesInChart } from './files.ts';
+import { chartFiles, isTemplate, skippedFoldersOf } from './files.ts';
 import type { HelmResult } from './process.ts';
 import type { ChartFiles, Helm } from './run.ts';
 import { isArchive } from './schema.ts';
@@ -48,18 +48,22 @@ export const readChart = memoize(async (chart: Chart): Promise<ChartFiles | Unve
     if (unreadable) return unreadable;
     files.set(name, file);
   }
-  return whySubmoduleMatters(chart, files) ?? files;
+  return whySkippedFolderMatters(chart, files) ?? files;
 });
 
 const SUBCHART = /^(charts\/[^/]+\/)*charts(\/[^/]+)?$/;
 const RENDERED = /^(charts\/[^/]+\/)*(templates|crds|values\.yaml|Chart\.yaml)(\/|$)/;
 
-/** Without a submodule that it would read, Helm may fail where Argo CD does not, or print too little. */
-function whySubmoduleMatters(chart: Chart, files: ChartFiles): UnverifiedReason | undefined {
+/** Without a folder that it would read, Helm may fail where Argo CD does not, or print too little. */
+function whySkippedFolderMatters(chart: Chart, files: ChartFiles): UnverifiedReason | undefined {
   const readsOtherFiles = (): boolean =>
     [...files].some(([name, { bytes }]) => isTemplate(name) && bytes.includes('.Files'));
-  const path = submodulesInChart(chart).find((one) => SUBCHART.test(one) || RENDERED.test(one) || readsOtherFiles());
-  if (path === undefined) return undefined;
+  const folder = skippedFoldersOf(chart).find(
+    ({ path }) => SUBCHART.test(path) || RENDERED.test(path) || readsOtherFiles(),
+  );
+  if (!folder) return undefined;
+  const { path, reason } = folder;
+  if (reason === 'limit') return { reason, message: `the chart's "${path}" ${PAST_SEARCH_LIMIT}` };
   const message = `the chart's "${path}" is in a submodule, which is not given to helm`;
   return { reason: SUBCHART.test(path) ? 'helm-dependency' : 'submodule', message };
 }

@@ -20,34 +20,44 @@ export async function readFilesAt(tree: Tree, paths: readonly string[]): Promise
 
 const MOST_LEVELS = 20;
 
+/** A folder whose files are not listed. */
+export interface SkippedFolder {
+  /** From the folder that was searched. */
+  readonly path: string;
+  /** It is a submodule or leads into one, or it lies past the limits of the search. */
+  readonly reason: 'submodule' | 'limit';
+}
+
+/** What to say of a folder that was skipped for a limit. */
+export const PAST_SEARCH_LIMIT = `lies more than ${MOST_LEVELS} levels down or behind too many links`;
+
 interface FolderContents {
   /** Each file's path in the tree, by its path from the folder. */
   readonly files: Map<string, string>;
-  /** The paths from the folder that are submodules or lead into one. They are not entered. */
-  readonly submodules: readonly string[];
+  readonly skipped: readonly SkippedFolder[];
 }
 
 /** What lies below a folder, with links followed inside the tree. */
 export function contentsBelow(tree: Tree, folder: string): FolderContents {
   const files = new Map<string, string>();
-  const submodules: string[] = [];
+  const skipped: SkippedFolder[] = [];
   // Links can make a few folders stand for millions.
   let visitsLeft = 4 * (tree.files.length + tree.directories.length);
   const visit = (directory: string, prefix: string, chain: readonly string[]): void => {
     for (const name of tree.children(directory)) {
+      const path = prefix + name;
       const found = tree.lookup(joinPath(directory, name));
-      if (found.kind === 'file') files.set(prefix + name, found.path);
-      if (found.kind === 'submodule') submodules.push(prefix + name);
-      const mayDescend = visitsLeft-- > 0 && chain.length < MOST_LEVELS;
-      if (found.kind === 'directory' && mayDescend && !chain.includes(found.path))
-        visit(found.path, `${prefix}${name}/`, [...chain, found.path]);
+      if (found.kind === 'file') files.set(path, found.path);
+      if (found.kind === 'submodule') skipped.push({ path, reason: 'submodule' });
+      const mayDescend = visitsLeft-- > 0 && chain.length <= MOST_LEVELS;
+      if (found.kind !== 'directory' || chain.includes(found.path)) continue;
+      if (mayDescend) visit(found.path, `${path}/`, [...chain, found.path]);
+      else skipped.push({ path, reason: 'limit' });
     }
   };
   visit(folder, '', [folder]);
-  return { files, submodules };
+  return { files, skipped };
 }
-
-export const filesBelow = (tree: Tree, folder: string): Map<string, string> => contentsBelow(tree, folder).files;
 
 /** Why git holds something else than a file's real content, if it does. Argo CD can be set up to get at both kinds. */
 export function whyUnreadable({ bytes }: TreeFile): UnverifiedReason | undefined {

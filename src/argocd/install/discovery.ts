@@ -1,9 +1,8 @@
 // A plugin's discovery rule, tried on a source's files.
 
-import { compileGlob } from '../../golang/glob.ts';
+import { compileGlob, mayReachFolder } from '../../golang/glob.ts';
 import { joinPath } from '../../tree/paths.ts';
-import { filesBelow } from '../../tree/read.ts';
-import type { Tree } from '../../tree/tree.ts';
+import { contentsBelow } from '../../tree/read.ts';
 import { get, getItems, getText, type Node } from '../../yaml/node.ts';
 import type { Source } from '../application.ts';
 import { discoversFromRoot, type Version } from '../version.ts';
@@ -37,15 +36,20 @@ export function discovers(rule: DiscoveryRule, { folder }: Source, versions: rea
   const base = tree.lookup(wild < 0 ? whole : steps.slice(0, wild).join('/'));
   if (base.kind === 'submodule') return undefined;
   if (wild < 0) return base.kind === 'file' || base.kind === 'directory';
-  const matches = compileGlob(steps.slice(wild).join('/'), rule.field === 'fileName' ? 'match' : 'zglob');
-  return base.kind === 'directory' && pathsBelow(tree, base.path).some(matches);
+  if (base.kind !== 'directory') return false;
+  const pattern = steps.slice(wild).join('/');
+  const dialect = rule.field === 'fileName' ? 'match' : 'zglob';
+  const { files, skipped } = contentsBelow(tree, base.path);
+  const matches = compileGlob(pattern, dialect);
+  if ([...files.keys()].flatMap(withParents).some(matches)) return true;
+  const mayMatchUnseen = skipped.some(
+    ({ path }) => withParents(path).some(matches) || mayReachFolder(pattern, path, dialect),
+  );
+  return mayMatchUnseen ? undefined : false;
 }
 
-function pathsBelow(tree: Tree, folder: string): string[] {
-  const withParents = (path: string): string[] =>
-    path.split('/').map((_, index, parts) => parts.slice(0, index + 1).join('/'));
-  return [...filesBelow(tree, folder).keys()].flatMap(withParents);
-}
+const withParents = (path: string): string[] =>
+  path.split('/').map((_, index, parts) => parts.slice(0, index + 1).join('/'));
 
 /** Whether a file at this path would make the rule match. */
 export function wouldDiscover(rule: DiscoveryRule | undefined, { folder }: Source, path: string): boolean {

@@ -5,9 +5,9 @@ import { type TreeFile, textOf } from '../../common/file.ts';
 import type { UnverifiedReason } from '../../common/unverified.ts';
 import { unquote } from '../../common/words.ts';
 import { urlScheme } from '../../golang/git-url.ts';
-import { compileGlob } from '../../golang/glob.ts';
+import { compileGlob, mayReachFolder } from '../../golang/glob.ts';
 import { baseName, dirName, foldersAbove, isWithin, joinPath, relativePath } from '../../tree/paths.ts';
-import { filesBelow, readFileAt } from '../../tree/read.ts';
+import { contentsBelow, PAST_SEARCH_LIMIT, readFileAt, type SkippedFolder } from '../../tree/read.ts';
 import type { Downloaded } from '../../tree/registry/pull.ts';
 import type { Tree } from '../../tree/tree.ts';
 import { getRaw, newText, withText } from '../../yaml/edit.ts';
@@ -176,22 +176,39 @@ function locate(written: string, owner: LocatedSource, isRef: boolean, isGlob: b
   if (found.kind === 'outside') return { kind: 'outside', tree, path, from };
   if (found.kind === 'file') return { kind: 'found', tree, paths: [found.path] };
   if (!isGlob) return { kind: found.kind === 'directory' ? 'directory' : 'absent', tree, path, from };
-  const { paths, folder: matchedFolder } = filesMatching(tree, path);
+  const { paths, folder: matchedFolder, unsearched } = filesMatching(tree, path);
   // Argo CD hands Helm whatever matches.
   if (matchedFolder !== undefined) return { kind: 'directory', tree, path: matchedFolder, from };
+  if (unsearched) {
+    const { reason } = unsearched;
+    const cause = reason === 'submodule' ? 'is in a submodule' : PAST_SEARCH_LIMIT;
+    const message = `"${text}" may match files in "${unsearched.path}", which ${cause}`;
+    return { kind: 'unverified', why: { reason, message } };
+  }
   return paths.length > 0 ? { kind: 'found', tree, paths } : { kind: 'no-match', tree, path, from };
 }
 
-function filesMatching(tree: Tree, pattern: string): { paths: string[]; folder?: string | undefined } {
+interface Matches {
+  readonly paths: readonly string[];
+  /** A folder that the pattern matches. */
+  readonly folder?: string | undefined;
+  /** A folder that may hold more matches, by its path from the root. */
+  readonly unsearched?: SkippedFolder | undefined;
+}
+
+function filesMatching(tree: Tree, pattern: string): Matches {
   const fixed = dirName(pattern.slice(0, pattern.search(/[*?[{]/)));
   const start = tree.lookup(fixed);
   if (start.kind !== 'directory') return { paths: [] };
   const matches = compileGlob(pattern, 'doublestar');
-  const files = [...filesBelow(tree, start.path)].map(([below, path]) => ({ name: joinPath(fixed, below), path }));
-  const folders = unique(files.flatMap(({ name }) => foldersAbove(name)));
+  const contents = contentsBelow(tree, start.path);
+  const files = [...contents.files].map(([below, path]) => ({ name: joinPath(fixed, below), path }));
+  const skipped = contents.skipped.map(({ path, reason }) => ({ path: joinPath(fixed, path), reason }));
+  const folders = unique([...files.map(({ name }) => name), ...skipped.map(({ path }) => path)].flatMap(foldersAbove));
   return {
     paths: files.filter(({ name }) => matches(name)).map(({ path }) => path),
     folder: folders.find((one) => one !== '' && matches(one)),
+    unsearched: skipped.find(({ path }) => mayReachFolder(pattern, path, 'doublestar')),
   };
 }
 

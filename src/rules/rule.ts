@@ -32,7 +32,7 @@ export interface Rule {
    * and is not called fixed by a change that leaves less of the source rendered.
    */
   readonly checksObjects?: boolean;
-  /** It reports only on a change, so a suppression of it is never called unused. */
+  /** Some or all of its findings need a change to compare, so a suppression of it is never called unused. */
   readonly needsChange?: boolean;
   /** Its findings on one span are shown one by one if their fingerprints differ. By default they are shown as one. */
   readonly listsEachFinding?: boolean;

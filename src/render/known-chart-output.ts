@@ -6,8 +6,8 @@ import { isUnverified, type UnverifiedReason } from '../common/unverified.ts';
 import type { Release } from '../helm/values.ts';
 import { objectOf } from '../kube/object.ts';
 import { baseName } from '../tree/paths.ts';
-import { compose, getRaw, mergePatch, newText } from '../yaml/edit.ts';
-import { get, getString, getTexts, type Node } from '../yaml/node.ts';
+import { compose, getRaw, mergePatch, newText, toData } from '../yaml/edit.ts';
+import { get, getItems, getString, type Node } from '../yaml/node.ts';
 import type { ChartInput, KnownChartInput } from './input.ts';
 import { isKnownDependency, type KnownChart, knownChartObjects } from './known-charts.ts';
 import { appGap, type RenderOutput } from './output.ts';
@@ -26,10 +26,12 @@ export function renderKnownChart({ name: at, version, release, areValuesGuessed 
 export function renderKnownDependencies({ chart, release }: ChartInput, values: Node | undefined): RenderOutput[] {
   return chart.dependencies.flatMap((dependency) => {
     const { node, name } = dependency;
-    if (!isKnownDependency(dependency) || !isEnabled(node, values)) return [];
+    if (!isKnownDependency(dependency)) return [];
+    const key = getString(node, 'alias') || name;
     // Helm hands a chart's `global` values down to its dependencies.
     const global = compose(node, { global: get(values, 'global') });
-    const own = mergePatch(get(values, getString(node, 'alias') || name), global);
+    const own = mergePatch(get(values, key), global);
+    if (!isEnabled(node, mergePatch(values, compose(node, { [key]: own })))) return [];
     return outputOf({
       name,
       at: node,
@@ -52,7 +54,7 @@ function isEnabled(dependency: Node, values: Node | undefined): boolean {
   const conditions = getString(dependency, 'condition').trim().split(',');
   const byCondition = conditions.map((path) => booleanAt(path.split('.'))).find(isPresent);
   if (byCondition !== undefined) return byCondition;
-  const tags = getTexts(dependency, 'tags').map(({ value }) => booleanAt(['tags', value]));
+  const tags = getItems(dependency, 'tags').map((tag) => booleanAt(['tags', String(toData(tag))]));
   return tags.includes(true) || !tags.includes(false);
 }
 

@@ -76,7 +76,10 @@ async function assemble(
     submodule: (tree, path) => submodules.open(tree, path),
     isPublic: (url) => repositories.isPublic(url),
     ignored: (paths) => ignoredPaths({ git, checkout, disk, location }, paths),
-    base: lazy(async () => (!change ? NO_CHANGE : head ? openBase(head, change) : NO_COMMIT)),
+    base: lazy(async () => {
+      if (!change) return NO_CHANGE;
+      return head ? openBase(head, change) : NO_COMMIT;
+    }),
     headLines: async (paths) => head && change && mapToHead(head, change, paths),
     async close() {
       git.close();

@@ -90,7 +90,7 @@ async function baseTree(
   return new ListedTree(origin, { entries, links }, async (path, entry) => {
     if (!changed.has(path)) return checkout.read(path);
     const bytes = await blob(entry);
-    return isUnverified(bytes) ? bytes : { path, origin: origin, bytes };
+    return isUnverified(bytes) ? bytes : { path, origin, bytes };
   });
 }
 

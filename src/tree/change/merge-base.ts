@@ -2,7 +2,7 @@ import type { Change } from '../../common/options.ts';
 import { isUnverified, type UnverifiedReason } from '../../common/unverified.ts';
 import { type Git, lines } from '../git/git.ts';
 import type { Commit } from '../git/objects.ts';
-import type { Repository } from '../git/repository.ts';
+import { badRevision, type Repository } from '../git/repository.ts';
 import { ALL_HISTORY } from '../remote/remote.ts';
 
 interface BasePoint {
@@ -12,8 +12,6 @@ interface BasePoint {
 }
 
 const DEPTHS = [32, 256, 2048, ALL_HISTORY];
-
-const badRevision = (message: string): UnverifiedReason => ({ reason: 'revision', message });
 
 /** Whether `head` is the commit that GitHub makes to try a pull request on top of its base. */
 export function isTestMerge(head: Commit, change: Change): boolean {

@@ -35,7 +35,7 @@ async function candidates({ tree, paths }: Side): Promise<Set<Candidate>> {
     const { path, origin, bytes } = file;
     found.add({
       path,
-      origin: origin,
+      origin,
       bytes,
       segments: path.split('/'),
       digest: createHash('sha256').update(bytes).digest('base64'),

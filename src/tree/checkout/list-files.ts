@@ -1,7 +1,7 @@
 import type { UnverifiedReason } from '../../common/unverified.ts';
 import { type Git, type GitResult, records } from '../git/git.ts';
 import { kindOfMode, type TreeEntry } from '../listing/entry.ts';
-import { dirName, joinPath } from '../paths.ts';
+import { dirName, foldersAbove, joinPath } from '../paths.ts';
 import type { Disk } from './disk.ts';
 import { gitFailure, type Location } from './root.ts';
 
@@ -56,11 +56,6 @@ function kindOnDisk(path: string, disk: Disk): 'file' | 'symlink' | undefined {
   return stats?.isFile() || disk.obstacle(path) ? 'file' : undefined;
 }
 
-function hasAncestor(path: string, test: (folder: string) => boolean): boolean {
-  for (let folder = dirName(path); folder !== ''; folder = dirName(folder)) if (test(folder)) return true;
-  return false;
-}
-
 /** Makes sure that each folder that cannot be listed is in the listing, so that no path into it is called missing. */
 function withUnlisted(entries: WorkEntries, folders: readonly string[], disk: Disk): WorkListing {
   const unlisted = new Map<string, UnverifiedReason>();
@@ -98,7 +93,8 @@ export async function listWorkTree(git: Git, location: Location, disk: Disk): Pr
     for (let folder = dirName(path); folder !== ''; folder = dirName(folder)) entries.delete(folder);
   }
   if (hasNewLink) {
-    for (const path of entries.keys()) if (hasAncestor(path, (folder) => entries.has(folder))) entries.delete(path);
+    for (const path of entries.keys())
+      if (foldersAbove(path).some((folder) => entries.has(folder))) entries.delete(path);
   }
   const unopened = [...untracked.stderr.matchAll(UNOPENED_FOLDER)].map(([, folder = '']) => joinPath('', folder));
   return withUnlisted(entries, unopened, disk);

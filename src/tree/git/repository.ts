@@ -29,7 +29,7 @@ interface RepositoryParts {
 
 const unverified = (why: UnverifiedReason): Resolution => ({ status: 'unverified', why });
 const missing = (refs: Refs): Resolution => ({ status: 'missing', refs: shortNames(refs) });
-const badRevision = (message: string): UnverifiedReason => ({ reason: 'revision', message });
+export const badRevision = (message: string): UnverifiedReason => ({ reason: 'revision', message });
 const NO_REMOTE = badRevision('the local clone lacks the revision, and has no https or ssh remote to ask');
 
 /** Turns revisions into trees, from local objects where it can. */

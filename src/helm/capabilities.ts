@@ -7,9 +7,8 @@ import { satisfies } from '../golang/semver.ts';
 import { BUILT_IN_APIS } from '../kube/api-versions.ts';
 import { getRaw } from '../yaml/edit.ts';
 import type { Chart } from './chart.ts';
-import { isTemplate } from './files.ts';
+import { isArchive, isTemplate } from './files.ts';
 import type { ChartFiles } from './run.ts';
-import { isArchive } from './schema.ts';
 import type { Release } from './values.ts';
 
 /** The minor releases of Kubernetes 1 that are tried, the likeliest first. */

@@ -49,3 +49,6 @@ export const isTemplate = (path: string): boolean => /^(charts\/[^/]+\/)*templat
 
 /** It only defines what other templates include. */
 export const isPartialTemplate = (path: string): boolean => isTemplate(path) && baseName(path).startsWith('_');
+
+/** A packed subchart, at any depth. */
+export const isArchive = (path: string): boolean => /(^|\/)charts\/[^/]+\.tgz$/.test(path);

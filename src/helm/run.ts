@@ -9,8 +9,9 @@ import type { TreeFile } from '../common/file.ts';
 import { LIMITS } from '../common/limits.ts';
 import { cached, memoize } from '../common/memo.ts';
 import { makeScratch, type Scratch, ScratchError } from '../common/scratch.ts';
+import { isArchive } from './files.ts';
 import { type HelmResult, runHelm, unusable } from './process.ts';
-import { isArchive, isSchemaFile, localSchemaOfFile, schemasOfArchive } from './schema.ts';
+import { isSchemaFile, localSchemaOfFile, schemasOfArchive } from './schema.ts';
 import { contentOfLayer, type HelmParameter, isFile, type Release } from './values.ts';
 
 /** By their path from the chart's folder. */

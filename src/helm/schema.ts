@@ -5,6 +5,7 @@ import type { TreeFile } from '../common/file.ts';
 import { memoize } from '../common/memo.ts';
 import { isUnverified } from '../common/unverified.ts';
 import { unpack } from '../tree/registry/archive.ts';
+import { isArchive } from './files.ts';
 
 const REFERENCES = ['$ref', '$dynamicRef', '$recursiveRef'];
 /** Helm has these built in. */
@@ -87,5 +88,3 @@ function hasOutsideSchema(path: string, file: TreeFile): boolean {
   if (isSchemaFile(path)) return !localSchemaOfFile(file).isWhole;
   return isArchive(path) && schemasOfArchive(file) === 'unsafe';
 }
-
-export const isArchive = (path: string): boolean => /(^|\/)charts\/[^/]+\.tgz$/.test(path);

@@ -5,10 +5,9 @@ import { memoize } from '../common/memo.ts';
 import { isUnverified, type UnverifiedReason } from '../common/unverified.ts';
 import { PAST_SEARCH_LIMIT, whyUnreadable } from '../tree/read.ts';
 import type { Chart, Dependency } from './chart.ts';
-import { chartFiles, isTemplate, skippedFoldersOf } from './files.ts';
+import { chartFiles, isArchive, isTemplate, skippedFoldersOf } from './files.ts';
 import type { HelmResult } from './process.ts';
 import type { ChartFiles, Helm } from './run.ts';
-import { isArchive } from './schema.ts';
 import { pathOfTemplate } from './template-path.ts';
 import type { Release } from './values.ts';
 

@@ -3,7 +3,7 @@ import { argoKindOf } from '../../argocd/declaration.ts';
 import { excludesKind } from '../../argocd/install/exclusions.ts';
 import { destinationNamespaceOf } from '../../argocd/sync/destination.ts';
 import { roleOf } from '../../argocd/sync/hooks.ts';
-import { groupBy } from '../../common/collections.ts';
+import { compareText, groupBy } from '../../common/collections.ts';
 import { haveSameStart } from '../../common/file.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import { resourceKeyOf } from '../../load/destinations.ts';
@@ -13,7 +13,7 @@ import { kindLineOf, nameOfObject, placesOf, sourceLinesOf } from '../shared/pla
 
 function byLine(first: KubeObject, second: KubeObject): number {
   const [a, b] = [kindLineOf(first), kindLineOf(second)];
-  return Number(a.file.path > b.file.path) - Number(a.file.path < b.file.path) || a.start - b.start;
+  return compareText(a.file.path, b.file.path) || a.start - b.start;
 }
 
 /** Those are app/duplicate's to report. */

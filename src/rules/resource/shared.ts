@@ -1,7 +1,7 @@
 import type { App, Source } from '../../argocd/application.ts';
 import { onlyAssumesRow } from '../../argocd/appset/assumption.ts';
 import { findSyncOption } from '../../argocd/sync/options.ts';
-import { groupBy } from '../../common/collections.ts';
+import { compareText, groupBy } from '../../common/collections.ts';
 import { haveSameStart } from '../../common/file.ts';
 import { getRaw } from '../../yaml/edit.ts';
 import { isText } from '../../yaml/node.ts';
@@ -26,7 +26,7 @@ const refusesToShare = (app: App): boolean => findSyncOption(app, 'FailOnSharedR
 function ownersOf(claims: readonly Claim[]): Owner[] {
   const owners = claims.flatMap(({ object, sources }) => sources.map((source) => ({ object, source })));
   const byName = new Map(owners.map((owner) => [getRaw(owner.source.app.name), owner]));
-  return [...byName].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, owner]) => owner);
+  return [...byName].sort(([a], [b]) => compareText(a, b)).map(([, owner]) => owner);
 }
 
 function* checkClaims(claims: readonly Claim[]): Generator<Diagnostic> {

@@ -10,6 +10,7 @@ import type { Model } from '../../load/model.ts';
 import type { KustomizationUse } from '../../load/uses.ts';
 import { baseName } from '../../tree/paths.ts';
 import { type Diagnostic, errorIf } from '../diagnostic.ts';
+import { definedPlugins } from './plugins.ts';
 import { isBuiltByArgo, kustomizeVersionOf } from './uses.ts';
 
 /** Whether every app that loads it has Argo CD edit the file first, so that the file by itself is never built. */
@@ -51,7 +52,7 @@ function pluginsThatMayRender(use: KustomizationUse, model: Model): Plugin[] {
   const rendered = pluginUses.filter((one) => one.kind === 'rendered');
   if (rendered.length > 0 && rendered.length === pluginUses.length)
     return rendered.map(({ plugin }) => plugin).filter(isPresent);
-  return model.installs.flatMap(({ definitions, legacyPlugins }) => [...definitions, ...legacyPlugins]);
+  return definedPlugins(model);
 }
 
 const printedKustomizations = memoize(({ sources, kustomizations }: Model): ReadonlySet<Kustomization | undefined> => {

@@ -3,7 +3,7 @@
 import type { App, Source } from '../../../argocd/application.ts';
 import { isDrySource } from '../../../argocd/source/dry-source.ts';
 import { fieldOf, rendersNothing } from '../../../argocd/source/spec.ts';
-import { featureHolds, holds, isAtLeast, type Version } from '../../../argocd/version.ts';
+import { type Feature, featureHolds, holds, isAtLeast, type Version } from '../../../argocd/version.ts';
 import type { Model } from '../../../load/model.ts';
 import { get, isText } from '../../../yaml/node.ts';
 import { type Diagnostic, errorIf } from '../../diagnostic.ts';
@@ -42,10 +42,15 @@ function* inLocation({
   }
 }
 
+const HELM_VERSIONS = new Map<string, Feature>([
+  ['v2', 'helmV2'],
+  ['v4', 'helmV4'],
+]);
+
 function* inHelmVersion(source: Source, versions: readonly Version[]): Generator<Diagnostic> {
   const at = fieldOf(source.tooling.settings, 'helm', 'version');
   if (!isText(at) || at.value === 'v3' || rendersNothing(source)) return;
-  const feature = at.value === 'v2' ? 'helmV2' : at.value === 'v4' ? 'helmV4' : undefined;
+  const feature = HELM_VERSIONS.get(at.value);
   const isKnown = feature ? featureHolds(versions, feature) : 'never';
   if (isKnown === 'always') return;
   yield {

@@ -1,6 +1,7 @@
 import type { Span } from '../../common/file.ts';
 import type { KubeObject } from '../../kube/object.ts';
 import type { YamlFile } from '../../yaml/document.ts';
+import { unknownIn } from '../../yaml/edit.ts';
 import { get, getText, type Node, type Text } from '../../yaml/node.ts';
 import { parseEmbedded } from '../../yaml/read.ts';
 import {
@@ -101,6 +102,8 @@ function patchSelected(step: Step, at: Span, target: Node, { apply, mayRename }:
   const selector = selectorOf(target);
   const invalid = selector.hasLabels ? checkLabelSelectors(target) : undefined;
   if (invalid && select(into, selector.selects).some(isCertain)) step.fail(invalid);
+  // An unknown field, such as a name from a generator's row, fits every object here but not in the real build.
+  const unknownField = unknownIn(target);
   let isMatched = false;
   into.budget.visit(into.resources.length * selector.cost);
   update(into, (resource) => {
@@ -108,8 +111,8 @@ function patchSelected(step: Step, at: Span, target: Node, { apply, mayRename }:
     const answer = !selector.hasLabels || selector.selectsLabels(resource.content());
     if (answer === false && !resource.isPartial) return resource;
     isMatched = true;
-    if (answer) return apply?.(resource);
-    const unknown = markContentUnknown(into, resource, at, LABELS_UNKNOWN);
+    if (answer && !unknownField) return apply?.(resource);
+    const unknown = markContentUnknown(into, resource, at, unknownField?.why ?? LABELS_UNKNOWN);
     return mayRename ? { ...unknown, isUnsure: true } : unknown;
   });
   isMatched ||= !knowsEveryName(into) || isTemplatedSelector(target);

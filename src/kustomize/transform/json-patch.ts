@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { LIMITS } from '../../common/limits.ts';
 import { newScalar, newSequence, toData, unknownIn, withField } from '../../yaml/edit.ts';
-import { get, getString, isNull, type Node } from '../../yaml/node.ts';
+import { get, getString, type Node } from '../../yaml/node.ts';
 import { isOvergrown } from '../budget.ts';
 
 interface FailedOperation {
@@ -30,6 +30,14 @@ function childOf(node: Node | undefined, key: string): Node | undefined {
   if (node?.kind === 'list') return node.items[indexIn(node.items.length, key) ?? -1];
   if (node?.kind === 'map') return node.fields.get(key);
   return node?.kind === 'unknown' ? node : undefined;
+}
+
+/** A key that a mapping lacks reads as null, placed at `at`. Every step before it must exist. */
+function valueAt(body: Node, keys: readonly string[], at: Node): Node | undefined {
+  const last = keys.at(-1);
+  if (last === undefined) return body;
+  const parent = keys.slice(0, -1).reduce(childOf, body);
+  return childOf(parent, last) ?? (parent?.kind === 'map' ? newScalar(at, null) : undefined);
 }
 
 type Verb = 'add' | 'replace' | 'remove';
@@ -63,15 +71,12 @@ function apply(body: Node, operation: Node): Node | undefined {
   if (verb === 'add' || verb === 'replace') return change(body, keys, verb, value);
   if (verb === 'remove') return change(body, keys, verb, undefined);
   if (verb === 'test') {
-    const found = keys.reduce(childOf, body);
-    return unknownIn(found) || (found ? isDeepStrictEqual(toData(found), toData(value)) : isNull(value))
-      ? body
-      : undefined;
+    const found = valueAt(body, keys, operation);
+    return found && (unknownIn(found) || isDeepStrictEqual(toData(found), toData(value))) ? body : undefined;
   }
   if (verb !== 'copy' && verb !== 'move') return undefined;
   const from = keysOf(getString(operation, 'from'));
-  const parent = from.slice(0, -1).reduce(childOf, body);
-  const found = childOf(parent, from.at(-1) ?? '') ?? (parent?.kind === 'map' ? newScalar(operation, null) : undefined);
+  const found = from.length > 0 ? valueAt(body, from, operation) : newScalar(operation, null);
   if (!found) return undefined;
   return change(verb === 'move' ? change(body, from, 'remove', undefined) : body, keys, 'add', found);
 }

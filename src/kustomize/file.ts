@@ -63,6 +63,7 @@ export const readKustomizationFile = memoize((file: TreeFile): KustomizationFile
     ...checkNullEntries(node),
     ...checkPatches(node),
     ...checkGenerators(node),
+    ...checkReplacements(written),
   ];
   return {
     at,
@@ -206,5 +207,21 @@ function* checkGenerators(node: Mapping): Generator<Fault> {
         keys.add(key);
       }
     }
+  }
+}
+
+/** Kustomize drops an empty `targets` as it hands these to its transformer. In a file of replacements, one is accepted. */
+function* checkReplacements(kustomization: Node | undefined): Generator<Fault> {
+  for (const entry of getItems(kustomization, 'replacements')) {
+    const targets = get(entry, 'targets');
+    const hasSource = get(entry, 'source') ?? get(entry, 'sourceValue');
+    if (!hasSource || targets?.kind !== 'list' || targets.items.length > 0) continue;
+    yield {
+      kind: 'invalid',
+      at: targets,
+      message: "a replacement's list of targets is empty",
+      help: 'Remove the replacement. Kustomize would report: replacements must specify a source and at least one target',
+      since: '4.4.1',
+    };
   }
 }

@@ -4,7 +4,18 @@ import { effectiveNamespace } from '../../kube/key.ts';
 import { groupOf, versionOf } from '../../kube/object.ts';
 import { hasContent } from '../../yaml/document.ts';
 import { compose, getRaw, newSequence, newUnknown, unknownIn } from '../../yaml/edit.ts';
-import { get, getItems, getString, getText, getTexts, isNull, isTrue, type Node, type Text } from '../../yaml/node.ts';
+import {
+  get,
+  getItems,
+  getString,
+  getText,
+  getTexts,
+  isNull,
+  isTrue,
+  keyOf,
+  type Node,
+  type Text,
+} from '../../yaml/node.ts';
 import type { ObjectId } from '../../yaml/object-id.ts';
 import { hasPlaceholder } from '../../yaml/placeholder.ts';
 import {
@@ -88,6 +99,11 @@ interface SourceValue {
 function applyReplacement(step: Step, replacement: Node): void {
   const { into } = step;
   const literal = get(replacement, 'sourceValue');
+  if (literal) {
+    const message = '"sourceValue" needs kustomize 5.7.0 or newer';
+    const help = 'Upgrade Argo CD, or take the value from an object with source.';
+    step.fail({ kind: 'invalid', at: keyOf(literal), message, help, until: '5.7.0' });
+  }
   const source = get(replacement, 'source') ?? replacement;
   const holder = literal ? undefined : findSource(step, source);
   let value =

@@ -4,7 +4,7 @@ import { didYouMean, nearest } from '../../common/suggest.ts';
 import { getFields, isText } from '../../yaml/node.ts';
 import { errorIf } from '../diagnostic.ts';
 import { defineRule } from '../rule.ts';
-import { consequence, isRenderedByPlugin } from '../shared/sources.ts';
+import { consequence, mayBeRenderedByPlugin } from '../shared/sources.ts';
 import { kustomizeVersionOf } from '../shared/uses.ts';
 
 export const kustomizeBuildOptions = defineRule({
@@ -16,7 +16,7 @@ export const kustomizeBuildOptions = defineRule({
   belongsTo: 'kustomization',
   *check(model) {
     const built = model.sources.filter(
-      (source) => source.tooling.tool === 'kustomize' && !isRenderedByPlugin(source, model),
+      (source) => source.tooling.tool === 'kustomize' && !mayBeRenderedByPlugin(source, model),
     );
     for (const install of model.installs) {
       const [at, refused] = [buildOptionsNode(install), buildOptionsOf(install)?.refused];

@@ -7,7 +7,12 @@ import { getRaw } from '../../yaml/edit.ts';
 import { get, getItems, isText } from '../../yaml/node.ts';
 import { type Diagnostic, errorIf } from '../diagnostic.ts';
 import { defineRule } from '../rule.ts';
-import { type Answers, answersOf, destinationListsIn, readDestination } from '../shared/project-destinations.ts';
+import {
+  type Answers,
+  destinationAnswersOf,
+  destinationListsIn,
+  readDestination,
+} from '../shared/project-destinations.ts';
 import { fullyKnownProjects, hasGlobalProjects, versionsFor } from '../shared/projects.ts';
 import { consequence } from '../shared/sources.ts';
 
@@ -29,7 +34,8 @@ function checkDestination(app: App, model: Model): Diagnostic | undefined {
   const projectName = getRaw(project.name);
   const written = readDestination(get(app.spec, 'destination'));
   const versions = versionsFor(app, model);
-  const ask = (list: Destinations): Answers[] => versions.map((version) => answersOf(list, written, version, model));
+  const ask = (list: Destinations): Answers[] =>
+    versions.map((version) => destinationAnswersOf(list, written, version, model));
   const answers = projects.flatMap((one) => ask(destinationListsIn(model)(one).whole));
   const permissions = answers.flatMap((answer) => answer.permissions);
   if (answers.some(({ dependsOnCluster }) => dependsOnCluster)) {

@@ -15,7 +15,7 @@ import { defineRule } from '../rule.ts';
 import { type AppliedOutput, appliedOutputs, unverifiedIf } from '../shared/applied.ts';
 import { ownNamespacesOf, renderedNamespaces } from '../shared/namespaces.ts';
 import { kindLineOf, nameOfObject, placesOf } from '../shared/places.ts';
-import { answersOf, destinationListsIn, readDestination } from '../shared/project-destinations.ts';
+import { destinationAnswersOf, destinationListsIn, readDestination } from '../shared/project-destinations.ts';
 import { fullyKnownProjects, hasGlobalProjects, versionsFor } from '../shared/projects.ts';
 import { kindRefusalsFor, projectKeyOf } from './resource-denied/kinds.ts';
 
@@ -57,7 +57,9 @@ function* refusedNamespaces(applied: AppliedOutput, sources: readonly Source[], 
       const lists = destinationListsIn(model)(project);
       const written = { ...readDestination(get(app.spec, 'destination')), namespace };
       const destinations = list === 'whole' ? lists.whole : lists.anyNamespace();
-      return versionsFor(app, model).flatMap((version) => answersOf(destinations, written, version, model).permissions);
+      return versionsFor(app, model).flatMap(
+        (version) => destinationAnswersOf(destinations, written, version, model).permissions,
+      );
     });
 
   for (const [namespace, { at, object }] of ownNamespacesOf(applied, model)) {

@@ -45,7 +45,12 @@ export interface Answers {
   readonly dependsOnCluster: boolean;
 }
 
-export function answersOf(list: Destinations, written: Destination, version: Version, model: Model): Answers {
+export function destinationAnswersOf(
+  list: Destinations,
+  written: Destination,
+  version: Version,
+  model: Model,
+): Answers {
   const [given, other] = written.server ? (['server', 'name'] as const) : (['name', 'server'] as const);
   if (other === 'name' && !hasFeature(version, 'serverResolvesToName'))
     return { permissions: [list.permits(written, version)], dependsOnCluster: false };

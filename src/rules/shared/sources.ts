@@ -12,7 +12,7 @@ export function sourcesBy<K>({ sources }: Model, keyOf: (source: Source) => K | 
 }
 
 /** Whether some install may hand the source to a plugin, which reads its files in its own way. */
-export const isRenderedByPlugin = (source: Source, model: Model): boolean =>
+export const mayBeRenderedByPlugin = (source: Source, model: Model): boolean =>
   model.pluginUses(source).some(({ kind }) => kind !== 'native');
 
 /** The end of a help text: what Argo CD says, and what that means for an app that Crossplane manages. */
@@ -30,7 +30,7 @@ export const isRawOverTool = ({ tooling, contents }: Source): boolean =>
 /** Each set of files that directory apps select, with the sources that read them as plain manifests. */
 export function* plainDirectories(model: Model): Generator<[DirectoryContents, Source[]]> {
   for (const [directory, all] of sourcesBy(model, ({ contents }) => contents.directory)) {
-    const sources = all.filter((source) => !isRenderedByPlugin(source, model) && !isRawOverTool(source));
+    const sources = all.filter((source) => !mayBeRenderedByPlugin(source, model) && !isRawOverTool(source));
     if (sources.length > 0) yield [directory, sources];
   }
 }
@@ -38,7 +38,7 @@ export function* plainDirectories(model: Model): Generator<[DirectoryContents, S
 /** Each chart that sources point at, with those of them that Argo CD renders with its own Helm. */
 export function* nativeCharts(model: Model): Generator<[Chart, Source[]]> {
   for (const [chart, all] of sourcesBy(model, ({ contents }) => contents.chart)) {
-    const sources = all.filter((source) => !isRenderedByPlugin(source, model));
+    const sources = all.filter((source) => !mayBeRenderedByPlugin(source, model));
     if (sources.length > 0) yield [chart, sources];
   }
 }

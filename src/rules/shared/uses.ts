@@ -4,7 +4,7 @@ import type { Entry } from '../../kustomize/kustomization.ts';
 import type { Model } from '../../load/model.ts';
 import type { KustomizationUse } from '../../load/uses.ts';
 import { getString } from '../../yaml/node.ts';
-import { isRenderedByPlugin } from './sources.ts';
+import { mayBeRenderedByPlugin } from './sources.ts';
 
 /** Kustomize's error for a folder with no kustomization file. */
 export const NO_KUSTOMIZATION = "unable to find one of 'kustomization.yaml', 'kustomization.yml' or 'Kustomization'";
@@ -16,7 +16,7 @@ export const entriesOf = memoize(({ kustomizations }: Model): readonly { use: Ku
 
 /** Whether Argo CD's own kustomize builds it for some app. */
 export const isBuiltByArgo = (use: KustomizationUse, model: Model): boolean =>
-  use.sources().some((source) => !isRenderedByPlugin(source, model));
+  use.sources().some((source) => !mayBeRenderedByPlugin(source, model));
 
 /** The `kustomize.version` that an app asks for, or nothing. */
 export const kustomizeVersionOf = ({ tooling }: Source): string => getString(tooling.settings, 'kustomize', 'version');

@@ -13,7 +13,7 @@ import type { Tree } from '../../tree/tree.ts';
 import { getRaw } from '../../yaml/edit.ts';
 import { keyOf } from '../../yaml/node.ts';
 import { defineRule } from '../rule.ts';
-import { consequence, isRawOverTool, isRenderedByPlugin } from '../shared/sources.ts';
+import { consequence, isRawOverTool, mayBeRenderedByPlugin } from '../shared/sources.ts';
 import { NO_KUSTOMIZATION } from '../shared/uses.ts';
 
 interface Wording {
@@ -94,7 +94,7 @@ export const sourceTypeMismatch = defineRule({
       const where = `"${getRaw(source.path)}" at ${revisionLabel(source)}`;
       const fault = missingFile(source, folder.tree, folder.path, where) ?? readAsPlain(source, where, model);
       // Only without a key can a plugin take the source.
-      if (!fault || (!first && isRenderedByPlugin(source, model))) continue;
+      if (!fault || (!first && mayBeRenderedByPlugin(source, model))) continue;
       const at = first ? keyOf(first.node) : (source.path ?? source.node);
       const wouldBeFixedBy = (file: string): boolean =>
         dirName(file) === folder.path && (fault.lacking ?? []).includes(baseName(file));

@@ -10,7 +10,7 @@ import { readYaml, textOfFile } from '../../yaml/read.ts';
 import type { Diagnostic } from '../diagnostic.ts';
 import { defineRule } from '../rule.ts';
 import { setFaults } from '../shared/sets.ts';
-import { isRenderedByPlugin, plainDirectories } from '../shared/sources.ts';
+import { mayBeRenderedByPlugin, plainDirectories } from '../shared/sources.ts';
 import { isBuiltByArgo } from '../shared/uses.ts';
 import { AS_SETTINGS, describe } from './syntax/describe.ts';
 import { inInlineValues } from './syntax/inline-values.ts';
@@ -60,7 +60,7 @@ function* inSettings(model: Model): Generator<Diagnostic> {
       const why = whyUnreadable(file);
       const problem = why ? undefined : settingsProblem(file);
       if (why) yield { ...notRead(file, why), sources: [source] };
-      if (problem) yield { ...describe(problem, AS_SETTINGS, isRenderedByPlugin(source, model)), sources: [source] };
+      if (problem) yield { ...describe(problem, AS_SETTINGS, mayBeRenderedByPlugin(source, model)), sources: [source] };
     }
   }
 }

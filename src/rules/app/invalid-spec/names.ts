@@ -9,7 +9,7 @@ import type { Model } from '../../../load/model.ts';
 import { describeType } from '../../../yaml/edit.ts';
 import { get, isText, type Node } from '../../../yaml/node.ts';
 import type { Diagnostic } from '../../diagnostic.ts';
-import { isRenderedByPlugin } from '../../shared/sources.ts';
+import { mayBeRenderedByPlugin } from '../../shared/sources.ts';
 
 const MOST_CHARACTERS = { name: 253, label: 63, release: 53 };
 
@@ -45,7 +45,7 @@ const releaseNameOf = ({ tooling }: Source): Node | undefined => fieldOf(tooling
 
 export function* inNameUses({ name, sources }: App, model: Model): Generator<Diagnostic> {
   const releases = sources.filter(
-    (source) => (source.tooling.tool === 'helm' || source.chart) && !isRenderedByPlugin(source, model),
+    (source) => (source.tooling.tool === 'helm' || source.chart) && !mayBeRenderedByPlugin(source, model),
   );
   const refusal = 'Helm would report: invalid release name';
   for (const source of releases) {

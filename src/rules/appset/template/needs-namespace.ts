@@ -1,7 +1,7 @@
 import type { App } from '../../../argocd/application.ts';
 import { groupOf, type KubeObject } from '../../../kube/object.ts';
 import type { Model } from '../../../load/model.ts';
-import { isRenderedByPlugin } from '../../shared/sources.ts';
+import { mayBeRenderedByPlugin } from '../../shared/sources.ts';
 
 /** Built-in kinds that live in a namespace, by group. A custom kind may have none. */
 const NAMESPACED: ReadonlyMap<string, RegExp> = new Map([
@@ -20,5 +20,5 @@ const takesAppsNamespace = ({ id, isPartial }: KubeObject): boolean =>
 /** Whether the app is known to deploy an object into its destination's namespace. */
 export const needsNamespace = ({ sources }: App, model: Model): boolean =>
   sources.some(
-    (source) => !isRenderedByPlugin(source, model) && model.outputOf(source)?.objects.some(takesAppsNamespace),
+    (source) => !mayBeRenderedByPlugin(source, model) && model.outputOf(source)?.objects.some(takesAppsNamespace),
   );

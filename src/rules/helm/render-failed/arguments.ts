@@ -10,7 +10,7 @@ import { describeType, getRaw } from '../../../yaml/edit.ts';
 import { get, isText, type Node } from '../../../yaml/node.ts';
 import { parseEmbedded, readYaml } from '../../../yaml/read.ts';
 import { type Diagnostic, errorIf } from '../../diagnostic.ts';
-import { consequence, isRenderedByPlugin } from '../../shared/sources.ts';
+import { consequence, mayBeRenderedByPlugin } from '../../shared/sources.ts';
 
 const NO_MAPPING = 'Argo CD would report: cannot unmarshal into Go value of type map[string]interface {}';
 
@@ -21,7 +21,7 @@ function notAMapping({ documents: [first] }: YamlFile): Node | undefined {
 
 export function* inArguments(source: Source, model: Model): Generator<Diagnostic> {
   const { tooling, contents, valueFiles, chart, app } = source;
-  if (rendersNothing(source) || !(chart || contents.chart) || isRenderedByPlugin(source, model)) return;
+  if (rendersNothing(source) || !(chart || contents.chart) || mayBeRenderedByPlugin(source, model)) return;
   const helm = get(tooling.settings, 'helm');
 
   const inline = get(helm, 'valuesObject') ? undefined : fieldOf(helm, 'values');

@@ -2,6 +2,7 @@
 import { isWithin, joinPath, relativePath } from '../tree/paths.ts';
 import { readFileAt } from '../tree/read.ts';
 import { type ChartRequest, type ChartSource, notLookedUp } from '../tree/registry/pull.ts';
+import type { Tree } from '../tree/tree.ts';
 import { getRaw } from '../yaml/edit.ts';
 import { get, getItems, getString, getText, type Node } from '../yaml/node.ts';
 import { hasPlaceholder } from '../yaml/placeholder.ts';
@@ -38,6 +39,13 @@ export function chartsOf({
 export const nameOfEntry = (chart: Node): string => getString(chart, 'name') || getString(chart, 'chartName');
 export const repoOfEntry = (chart: Node): Node | undefined => get(chart, 'repo') ?? get(chart, 'chartRepoUrl');
 export const versionOfEntry = (chart: Node): Node | undefined => get(chart, 'version') ?? get(chart, 'chartVersion');
+
+/** What the tree lacks of a chart that is not pulled: its folder, or else its values.yaml. */
+export function absentPathOf({ node, path, isLocal }: InflatedChart, tree: Tree): string | undefined {
+  if (!isLocal) return repoOfEntry(node) ? undefined : path;
+  const defaults = joinPath(path, 'values.yaml');
+  return tree.lookup(defaults).kind === 'missing' ? defaults : undefined;
+}
 
 /** With what `helm pull` would bring, if kustomize runs it. */
 export async function withPull(chart: InflatedChart, source: ChartSource): Promise<InflatedChart> {

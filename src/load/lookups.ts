@@ -5,6 +5,7 @@ import { lacksCredentials } from '../argocd/install/credentials.ts';
 import { isPresent, unique } from '../common/collections.ts';
 import type { TreeFile } from '../common/file.ts';
 import type { Chart } from '../helm/chart.ts';
+import { absentPathOf } from '../kustomize/charts.ts';
 import { KUSTOMIZATION_NAMES } from '../kustomize/file.ts';
 import type { InflatedChart, Kustomization } from '../kustomize/kustomization.ts';
 import { joinPath } from '../tree/paths.ts';
@@ -28,7 +29,11 @@ export async function findIgnoredPaths(
   );
   const lookups = sources.flatMap(({ folder, valueFiles }) => [folder, ...valueFiles.map(({ outcome }) => outcome)]);
   const absentInSources = lookups.flatMap((lookup) => (lookup?.kind === 'absent' ? lookup : []));
-  const absent = [...absentEntries, ...absentInSources].filter(({ tree }) => tree === checkout);
+  const absentInCharts = uses.flatMap(({ kustomization: { tree, charts } }) => {
+    const paths = charts.map((chart) => absentPathOf(chart, tree)).filter(isPresent);
+    return paths.map((path) => ({ tree, path }));
+  });
+  const absent = [...absentEntries, ...absentInCharts, ...absentInSources].filter(({ tree }) => tree === checkout);
   const paths = unique(absent.map(({ path }) => path));
   if (paths.length === 0) return new Set();
 

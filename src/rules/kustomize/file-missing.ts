@@ -1,4 +1,5 @@
 import { buildOptionsOf } from '../../argocd/install/install.ts';
+import { absentPathOf } from '../../kustomize/charts.ts';
 import type { Absence, Entry, InflatedChart } from '../../kustomize/kustomization.ts';
 import { KSOPS_FILES, readsValuesFile } from '../../kustomize/references.ts';
 import type { Model } from '../../load/model.ts';
@@ -131,8 +132,11 @@ export const kustomizeFileMissing = defineRule({
       for (const chart of use.kustomization.charts) {
         const diagnostic = inChart(chart, use);
         if (!diagnostic) continue;
-        const mayExist = isIgnored(use.kustomization.tree, chart.path, model);
-        yield { kustomization: use, ...diagnostic, severity: errorIf(!mayExist) };
+        const { tree } = use.kustomization;
+        const path = absentPathOf(chart, tree);
+        const caveat = path && whyFileMayExist({ kind: 'missing', why: 'absent', tree, path }, use, model);
+        const message = caveat ? `${diagnostic.message}; ${caveat}` : diagnostic.message;
+        yield { kustomization: use, ...diagnostic, message, severity: errorIf(!caveat) };
       }
     }
   },

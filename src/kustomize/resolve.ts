@@ -147,5 +147,13 @@ async function resolveClone(root: LoaderRoot, reference: Reference, remote: GitB
   const resolution = await root.remotes.clone(remote.cloneUrl, remote.ref);
   if (resolution.status === 'unverified') return unverified(resolution.why);
   if (resolution.status === 'missing') return { kind: 'ref-missing', refs: resolution.refs };
-  return resolvePath(root, reference, resolution.tree, remote.path, true);
+  const { tree } = resolution;
+  const found = tree.lookup(remote.path);
+  if (found.kind === 'submodule' && !remote.submodules) {
+    // A folder that may not be read looks like a submodule too, until it is entered.
+    const entered = await root.remotes.enter(tree, found.path);
+    if (isUnverified(entered)) return unverified(entered);
+    return { kind: 'missing', why: found.rest === '' ? 'no-kustomization' : 'absent', tree, path: remote.path };
+  }
+  return resolvePath(root, reference, tree, remote.path, true);
 }

@@ -1,10 +1,70 @@
-import type { Absence } from '../../kustomize/kustomization.ts';
+import type { Absence, Entry, Kustomization } from '../../kustomize/kustomization.ts';
+import type { GitBase } from '../../kustomize/remote-url.ts';
+import { isWithin, joinPath } from '../../tree/paths.ts';
+import type { Diagnostic } from '../diagnostic.ts';
 import { defineRule } from '../rule.ts';
 import { entriesOf, NO_KUSTOMIZATION } from '../shared/uses.ts';
+
+const NO_SUCH_FILE = 'no such file or directory';
 
 function problemOf(why: Absence): string {
   if (why === 'no-kustomization') return 'has no kustomization';
   return why === 'is-file' ? 'is a file, not a folder,' : 'does not exist';
+}
+
+const placeOf = ({ ref, cloneUrl }: GitBase): string => `at ${ref || 'HEAD'} of ${cloneUrl}`;
+
+interface InSubmodule {
+  /** The submodule's folder. */
+  readonly path: string;
+  readonly rest: string;
+}
+
+/** The first path that a base loads from a submodule of its clone. A base that it names by URL is another clone. */
+function submoduleNeededBy(base: Kustomization): InSubmodule | undefined {
+  const reached = new Set([base]);
+  for (const { tree, directory, entries, charts } of reached) {
+    for (const { target, path, remote } of entries) {
+      if (remote || (target.kind !== 'file' && target.kind !== 'directory')) continue;
+      const joined = joinPath(directory, path);
+      // Pulling a chart fills its folder, even in an empty submodule.
+      if (charts.some((chart) => chart.remote && isWithin(joined, chart.home))) continue;
+      const found = tree.lookup(joined);
+      if (found.kind === 'submodule') return found;
+      if (target.kind === 'directory') reached.add(target.kustomization);
+    }
+  }
+  return undefined;
+}
+
+function inEmptySubmodule({ target, node: at }: Entry, remote: GitBase): Diagnostic | undefined {
+  let needed: InSubmodule | undefined;
+  if (target.kind === 'directory') needed = submoduleNeededBy(target.kustomization);
+  if (target.kind === 'missing') {
+    const found = target.tree.lookup(target.path);
+    if (found.kind === 'submodule') needed = found;
+  }
+  if (!needed) return undefined;
+  const quote = needed.rest === '' ? NO_KUSTOMIZATION : NO_SUCH_FILE;
+  return {
+    at,
+    message: `"${remote.path || '.'}" ${placeOf(remote)} needs the submodule "${needed.path}", which submodules=false leaves empty`,
+    help: `Remove that parameter. Kustomize would report: ${quote}`,
+  };
+}
+
+function inPath({ target, node: at }: Entry, remote: GitBase): Diagnostic | undefined {
+  if (target.kind !== 'missing') return undefined;
+  const { tree, path, why } = target;
+  const quote = why === 'no-kustomization' ? NO_KUSTOMIZATION : NO_SUCH_FILE;
+  const index = at.value.split('?', 1)[0]?.lastIndexOf(path) ?? -1;
+  const spell = (other: string): string => at.value.slice(0, index) + other + at.value.slice(index + path.length);
+  return {
+    at,
+    message: `"${remote.path || '.'}" ${problemOf(why)} ${placeOf(remote)}`,
+    help: `Kustomize would report: ${quote}`,
+    missingPath: why === 'absent' && index >= 0 ? { tree, path, wants: 'directory', spell } : undefined,
+  };
 }
 
 export const remotePathMissing = defineRule({
@@ -16,19 +76,11 @@ export const remotePathMissing = defineRule({
   belongsTo: 'kustomization',
   *check(model) {
     for (const { use, entry } of entriesOf(model)) {
-      const { remote, target, node: at } = entry;
-      if (!remote || target.kind !== 'missing') continue;
-      const { tree, path, why } = target;
-      const quote = why === 'no-kustomization' ? NO_KUSTOMIZATION : 'no such file or directory';
-      const index = at.value.split('?', 1)[0]?.lastIndexOf(path) ?? -1;
-      const spell = (other: string): string => at.value.slice(0, index) + other + at.value.slice(index + path.length);
-      yield {
-        kustomization: use,
-        at,
-        message: `"${remote.path || '.'}" ${problemOf(why)} at ${remote.ref || 'HEAD'} of ${remote.cloneUrl}`,
-        help: `Kustomize would report: ${quote}`,
-        missingPath: why === 'absent' && index >= 0 ? { tree, path, wants: 'directory', spell } : undefined,
-      };
+      const { remote } = entry;
+      if (!remote) continue;
+      const inSubmodule = remote.submodules ? undefined : inEmptySubmodule(entry, remote);
+      const diagnostic = inSubmodule ?? inPath(entry, remote);
+      if (diagnostic) yield { kustomization: use, ...diagnostic };
     }
   },
 });

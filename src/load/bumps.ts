@@ -1,6 +1,6 @@
 // What it does to a release when a change moves its chart, or a dependency of that, to another version.
 
-import { isPresent } from '../common/collections.ts';
+import { groupBy, isPresent } from '../common/collections.ts';
 import type { Span } from '../common/file.ts';
 import { isUnverified } from '../common/unverified.ts';
 import { attemptRender } from '../helm/attempt.ts';
@@ -8,9 +8,9 @@ import { type Chart, type Dependency, nameOfChart } from '../helm/chart.ts';
 import type { ChartFiles, Helm } from '../helm/run.ts';
 import { readChart } from '../helm/template.ts';
 import { type ChartVersion, type UnreadKey, unreadKeys } from '../helm/unread-keys.ts';
-import { filesOfRelease, lastSetting, mergedValues, valueAt } from '../helm/values.ts';
+import { filesOfRelease, isFile, lastSetting, mergedValues, valueAt } from '../helm/values.ts';
 import { nameOfEntry } from '../kustomize/charts.ts';
-import { getRaw } from '../yaml/edit.ts';
+import { getRaw, toData } from '../yaml/edit.ts';
 import { getString, keyOf } from '../yaml/node.ts';
 import type { ChartRelease } from './model.ts';
 
@@ -33,17 +33,20 @@ export function withBumps(
   base: readonly ChartRelease[],
   helm: Helm,
 ): Promise<ChartRelease[]> {
-  const onBase = new Map(base.map((release) => [identityOf(release), release]));
+  const onBase = groupBy(base, identityOf);
+  const counterparts = new Map(
+    [...groupBy(head, identityOf)].flatMap(([identity, alike]) => pairsOf(alike, onBase.get(identity) ?? [])),
+  );
   return Promise.all(
     head.map(async (release) => {
-      const before = onBase.get(identityOf(release));
+      const before = counterparts.get(release);
       const bump = before && (await bumpOf(before.input.chart, release, helm));
       return bump ? { ...release, bump } : release;
     }),
   );
 }
 
-/** Pairs a release with its counterpart on the other side, so it leaves the version out. */
+/** What a release shares with its counterpart on the other side, so it leaves the version out. Several may share it. */
 function identityOf({ input: { chart, release }, sources: [source], inflatedBy }: ChartRelease): string {
   if (inflatedBy) {
     const { node } = inflatedBy.entry;
@@ -53,6 +56,39 @@ function identityOf({ input: { chart, release }, sources: [source], inflatedBy }
   return JSON.stringify([nameOfChart(chart), source ? [source.app.label, source.app.at.file.path] : values]);
 }
 
+const versionOf = ({ tree, metadata }: Chart): string => tree.origin.download?.version ?? getRaw(metadata, 'version');
+
+/** What tells apart the releases of one identity, the most telling first. A change may edit any of it. */
+function traitsOf({ input: { chart, release }, sources: [source], inflatedBy }: ChartRelease): string[] {
+  const stated = isUnverified(release) ? undefined : release;
+  const files = stated && filesOfRelease(stated).map(({ path }) => path);
+  const inline = stated?.layers.map((layer) => (isFile(layer) ? null : toData(layer)));
+  const parameters = stated?.parameters.map(({ name, value }) => [name, value.text]);
+  const position = inflatedBy ? inflatedBy.owner.charts.indexOf(inflatedBy.entry) : source?.app.sources.indexOf(source);
+  const traits = [stated?.name, stated?.namespace, files, [inline, parameters], versionOf(chart), position];
+  return traits.map((trait) => JSON.stringify(trait ?? null));
+}
+
+/** One shared trait outweighs all those after it. */
+const likenessOf = (own: readonly string[], other: readonly string[]): number =>
+  own.reduce((sum, trait, index) => sum * 2 + (trait === other[index] ? 1 : 0), 0);
+
+/** Pairs each release of the head with the most similar one of the base, unless another of the head is closer to that. */
+function pairsOf(head: readonly ChartRelease[], base: readonly ChartRelease[]): [ChartRelease, ChartRelease][] {
+  if (base.length === 0) return [];
+  const headTraits = head.map(traitsOf);
+  const best = new Map<ChartRelease, { before: ChartRelease; likeness: number }>();
+  for (const before of base) {
+    const traits = traitsOf(before);
+    const likenesses = headTraits.map((own) => likenessOf(own, traits));
+    const likeness = Math.max(...likenesses);
+    for (const release of head.filter((_, index) => likenesses[index] === likeness)) {
+      if (likeness > (best.get(release)?.likeness ?? -1)) best.set(release, { before, likeness });
+    }
+  }
+  return [...best].map(([release, { before }]) => [release, before]);
+}
+
 const keyOfDependency = ({ node, name }: Dependency): string => getString(node, 'alias') || name;
 
 const versionOfDependency = ({ node, remote }: Dependency): string =>
@@ -60,7 +96,6 @@ const versionOfDependency = ({ node, remote }: Dependency): string =>
 
 /** For a third-party chart, its own version counts. For one that is developed here, its dependencies' versions do. */
 function movesBetween(before: Chart, after: Chart): (VersionMove & { readonly key?: string })[] {
-  const versionOf = ({ tree, metadata }: Chart): string => tree.origin.download?.version ?? getRaw(metadata, 'version');
   const isThirdParty = after.tree.origin.kind === 'foreign' || after.path !== before.path;
   const own = { name: getString(after.metadata, 'name'), from: versionOf(before), to: versionOf(after) };
   if (isThirdParty) return own.from === own.to ? [] : [own];

@@ -40,14 +40,14 @@ export async function inputOfSource(source: Source, home: Tree): Promise<RenderI
 export const namesKnownChart = ({ repoURL, chart }: Source): boolean => isKnownChart(getRaw(repoURL), getRaw(chart));
 
 async function knownChartOf(source: Source): Promise<KnownChartInput | undefined> {
-  const { chart: name, targetRevision: version, app } = source;
+  const { chart: name, targetRevision: version } = source;
   if (!name || !namesKnownChart(source)) return undefined;
   return {
     kind: 'known-chart',
     name,
     version,
     release: await releaseOfSource(source),
-    areValuesGuessed: app.isPartial,
+    areValuesGuessed: givesGuessedValues(source),
   };
 }
 

@@ -23,7 +23,8 @@ export function renderKnownChart({ name: at, version, release, areValuesGuessed 
 }
 
 /** `values` are those of the whole release. */
-export function renderKnownDependencies({ chart, release }: ChartInput, values: Node | undefined): RenderOutput[] {
+export function renderKnownDependencies(input: ChartInput, values: Node | undefined): RenderOutput[] {
+  const { chart, release, areValuesGuessed } = input;
   return chart.dependencies.flatMap((dependency) => {
     const { node, name } = dependency;
     if (!isKnownDependency(dependency)) return [];
@@ -32,13 +33,8 @@ export function renderKnownDependencies({ chart, release }: ChartInput, values: 
     const global = compose(node, { global: get(values, 'global') });
     const own = mergePatch(get(values, key), global);
     if (!isEnabled(node, mergePatch(values, compose(node, { [key]: own })))) return [];
-    return outputOf({
-      name,
-      at: node,
-      version: get(node, 'version'),
-      values: own,
-      namespace: namespaceOf(release, node),
-    });
+    const known = { name, at: node, version: get(node, 'version'), values: own, namespace: namespaceOf(release, node) };
+    return outputOf(known, areValuesGuessed);
   });
 }
 
@@ -58,7 +54,7 @@ function isEnabled(dependency: Node, values: Node | undefined): boolean {
   return tags.includes(true) || !tags.includes(false);
 }
 
-function outputOf(chart: KnownChart, areValuesGuessed = false): RenderOutput {
+function outputOf(chart: KnownChart, areValuesGuessed: boolean): RenderOutput {
   const why: UnverifiedReason = { reason: 'chart-registry', message: `${chart.name} is read only from its values` };
   // A field that a guess left empty may well be set in the real values.
   const objects = knownChartObjects(chart)

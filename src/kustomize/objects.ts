@@ -1,11 +1,11 @@
 // A file as kustomize reads it when it expects Kubernetes objects.
 
 import type { Fault } from '../common/fault.ts';
-import type { Span } from '../common/file.ts';
 import { memoize } from '../common/memo.ts';
 import { type KubeObject, objectOf } from '../kube/object.ts';
 import type { Problem, YamlFile } from '../yaml/document.ts';
 import { get, type Node } from '../yaml/node.ts';
+import { invalidFault } from './fault.ts';
 
 export interface ObjectFile {
   readonly objects: readonly KubeObject[];
@@ -19,13 +19,6 @@ export interface ObjectFile {
 
 export const isEmptyCollection = (node: Node | undefined): boolean =>
   (node?.kind === 'map' && node.fields.size === 0) || (node?.kind === 'list' && node.items.length === 0);
-
-const notAnObject = (at: Span, message: string, quote: string): Fault => ({
-  kind: 'invalid',
-  at,
-  message,
-  help: `Kustomize would report: ${quote}`,
-});
 
 export const readObjects = memoize((file: YamlFile): ObjectFile => {
   const objects: KubeObject[] = [];
@@ -44,9 +37,9 @@ export const readObjects = memoize((file: YamlFile): ObjectFile => {
       objects.push(object);
     } else if (id.kind) {
       const generated = get(object.body(), 'metadata', 'generateName') ? ' (generateName is not enough)' : '';
-      invalid ??= notAnObject(at, `a ${id.kind} with no metadata.name${generated}`, 'missing metadata.name in object');
+      invalid ??= invalidFault(at, `a ${id.kind} with no metadata.name${generated}`, 'missing metadata.name in object');
     } else if (!isEmptyCollection(object.body())) {
-      invalid ??= notAnObject(at, 'a document with no kind', 'missing kind in object');
+      invalid ??= invalidFault(at, 'a document with no kind', 'missing kind in object');
     }
   };
 

@@ -1,10 +1,10 @@
 // The builtin transformers, as the configs under `transformers` call them.
 
-import type { Fault } from '../../common/fault.ts';
 import { unknownIn } from '../../yaml/edit.ts';
 import { get, getItems, getString, getText, getTexts, isTrue, type Node } from '../../yaml/node.ts';
 import type { Step } from '../accumulator.ts';
 import { decodeLoosely } from '../decode.ts';
+import { invalidFault } from '../fault.ts';
 import { checkPatchEntry } from '../file.ts';
 import { builtinKind } from '../references.ts';
 import { BUILTIN_CONFIGS } from '../schema.ts';
@@ -20,16 +20,9 @@ import { setReplicas } from './replicas.ts';
 
 type Transformer = (step: Step, config: Node, specs: readonly FieldSpec[]) => void;
 
-const invalid = (at: Node, message: string, quote: string): Fault => ({
-  kind: 'invalid',
-  at,
-  message,
-  help: `Kustomize would report: ${quote}`,
-});
-
 const affixes: Transformer = (step, config, specs) => {
   if (!get(config, 'fieldSpecs'))
-    step.fail(invalid(config, 'the transformer has no fieldSpecs', 'fieldSpecs is not expected to be nil'));
+    step.fail(invalidFault(config, 'the transformer has no fieldSpecs', 'fieldSpecs is not expected to be nil'));
   addAffix(step, 'prefixes', get(config, 'prefix'), specs);
   addAffix(step, 'suffixes', get(config, 'suffix'), specs);
 };
@@ -38,7 +31,7 @@ const namespace: Transformer = (step, config, specs) => {
   const subjects = getText(config, 'setRoleBindingSubjects');
   if (subjects && !['defaultOnly', 'allServiceAccounts', 'none'].includes(subjects.value)) {
     const message = 'setRoleBindingSubjects must be defaultOnly, allServiceAccounts or none';
-    step.fail({ ...invalid(subjects, message, 'invalid value'), since: '5.0.0' });
+    step.fail({ ...invalidFault(subjects, message, 'invalid value'), since: '5.0.0' });
   }
   const namespace = getText(config, 'metadata', 'namespace');
   const unsetOnly = isTrue(config, 'unsetOnly');
@@ -48,7 +41,7 @@ const namespace: Transformer = (step, config, specs) => {
 const mergePatches: Transformer = (step, config) => {
   if (getItems(config, 'paths').length === 0 && !getString(config, 'patches'))
     step.fail(
-      invalid(config, 'the transformer has neither paths nor patches', 'empty file path and empty patch content'),
+      invalidFault(config, 'the transformer has neither paths nor patches', 'empty file path and empty patch content'),
     );
   applyMergePatches(step, getTexts(config, 'paths'), getText(config, 'patches'));
 };

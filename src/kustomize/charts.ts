@@ -7,6 +7,7 @@ import { getRaw } from '../yaml/edit.ts';
 import { get, getItems, getString, getText, type Node } from '../yaml/node.ts';
 import { hasPlaceholder } from '../yaml/placeholder.ts';
 import type { Entry, InflatedChart, Kustomization } from './kustomization.ts';
+import { fromLegacyChart } from './legacy-chart.ts';
 import { builtinKind } from './references.ts';
 
 export function chartsOf({
@@ -23,22 +24,21 @@ export function chartsOf({
     const path = joinPath(home, isPinned ? `${name}-${getString(node, 'version')}/${name}` : name);
     return { node, at, chartHome, home, path, isLocal: tree.lookup(path).kind === 'directory' };
   };
-  const listed = (field: string): InflatedChart[] => {
-    const list = get(file?.node, field);
-    const globals = (chart: Node): Node | undefined => get(file?.node, 'helmGlobals') ?? chart;
-    return list ? getItems(list).map((chart) => locate(chart, list, globals(chart))) : [];
-  };
+  const current = get(file?.node, 'helmCharts');
+  const legacy = get(file?.node, 'helmChartInflationGenerator');
+  // SplitHelmParameters: without helmGlobals, the last chartHome of a legacy entry holds for every chart.
+  const globals = get(file?.node, 'helmGlobals') ?? getItems(legacy).findLast((chart) => getText(chart, 'chartHome'));
   const builtin = plugins.filter(({ object }) => builtinKind(object) === 'HelmChartInflationGenerator');
   return [
-    ...listed('helmCharts'),
-    ...listed('helmChartInflationGenerator'),
+    ...(current ? getItems(current).map((chart) => locate(chart, current, globals)) : []),
+    ...(legacy ? getItems(legacy).map((chart) => locate(fromLegacyChart(chart), legacy, globals)) : []),
     ...builtin.map(({ entry, object }) => locate(object, entry.node, object)),
   ];
 }
 
-export const nameOfEntry = (chart: Node): string => getString(chart, 'name') || getString(chart, 'chartName');
-export const repoOfEntry = (chart: Node): Node | undefined => get(chart, 'repo') ?? get(chart, 'chartRepoUrl');
-export const versionOfEntry = (chart: Node): Node | undefined => get(chart, 'version') ?? get(chart, 'chartVersion');
+export const nameOfEntry = (chart: Node): string => getString(chart, 'name');
+export const repoOfEntry = (chart: Node): Node | undefined => get(chart, 'repo');
+export const versionOfEntry = (chart: Node): Node | undefined => get(chart, 'version');
 
 /** What the tree lacks of a chart that is not pulled: its folder, or else its values.yaml. */
 export function absentPathOf({ node, path, isLocal }: InflatedChart, tree: Tree): string | undefined {

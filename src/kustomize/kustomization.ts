@@ -52,7 +52,7 @@ export interface PluginConfig {
   readonly object: Node;
 }
 
-/** An entry of `helmCharts`, or the same as a builtin generator. */
+/** An entry of `helmCharts`, or the same as a builtin generator. A legacy entry has its fields renamed to match. */
 export interface InflatedChart {
   readonly node: Node;
   /** The key or entry that needs --enable-helm. */

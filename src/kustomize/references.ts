@@ -2,6 +2,7 @@
 import { get, getItems, getString, getText, getTexts, type Node } from '../yaml/node.ts';
 import { splitFileSource } from './file.ts';
 import type { Reference, Role } from './kustomization.ts';
+import { fromLegacyChart } from './legacy-chart.ts';
 
 const PLUGIN_FIELDS = ['generators', 'transformers', 'validators'] as const;
 
@@ -73,7 +74,9 @@ export function referencesOf(kustomization: Node): Reference[] {
   for (const field of ['configurations', 'crds']) found.list(kustomization, field, 'data');
   found.one(get(kustomization, 'openapi'), 'path', 'data', 'openapi');
   for (const chart of getItems(kustomization, 'helmCharts')) found.chart(chart);
-  for (const chart of getItems(kustomization, 'helmChartInflationGenerator')) found.one(chart, 'values', 'data');
+  for (const chart of getItems(kustomization, 'helmChartInflationGenerator')) {
+    if (readsValuesFile(fromLegacyChart(chart))) found.one(chart, 'values', 'data');
+  }
   return found.all;
 }
 

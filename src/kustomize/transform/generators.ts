@@ -18,6 +18,7 @@ import {
 } from '../accumulator.ts';
 import type { Inflation } from '../build.ts';
 import { decodeLoosely } from '../decode.ts';
+import { invalidFault } from '../fault.ts';
 import { type InflatedChart, pluginsIn } from '../kustomization.ts';
 import { builtinKind } from '../references.ts';
 import { describeObject, isCertain, isTemplated, type Resource, resourceOf, withNotes } from '../resource.ts';
@@ -50,6 +51,9 @@ export function generate(step: Step, node: Node, inflate: (chart: InflatedChart)
 }
 
 function addChart(step: Step, { node }: InflatedChart, { objects, gaps }: Inflation): void {
+  // Go matches the keys of a builtin's config in any case.
+  const isNameless = node.kind === 'map' && ![...node.fields.keys()].some((key) => key.toLowerCase() === 'name');
+  if (isNameless) step.fail(invalidFault(node, 'the chart has no name', 'chart name cannot be empty'));
   const { into } = step;
   for (const gap of gaps) addGap(into, gap);
   const at = get(node, 'name') ?? node;

@@ -3,7 +3,6 @@
 import { isPresent, unique } from '../../common/collections.ts';
 import { haveSameStart } from '../../common/file.ts';
 import { groupOf, type KubeObject, objectOf } from '../../kube/object.ts';
-import { CONTAINERS } from '../../kustomize/transform/images.ts';
 import { compose } from '../../yaml/edit.ts';
 import { get, getFields, getItems, getString, getText, type Node } from '../../yaml/node.ts';
 import type { ObjectId } from '../../yaml/object-id.ts';
@@ -12,7 +11,7 @@ import { configMapsOf, isConfigMap, isPatch, mayBeSameNamespace, pluginFilesIn }
 import type { Install } from './install.ts';
 import { operatorInstall } from './operator.ts';
 import { legacyPluginsIn, type Plugin, pluginIn } from './plugin.ts';
-import { podOf } from './pod.ts';
+import { CONTAINERS, podOf } from './pod.ts';
 import { argoVersionOf } from './release.ts';
 import { sidecarsOf } from './sidecar.ts';
 import { formOf } from './stubs.ts';

@@ -1,8 +1,10 @@
 // The repo-server's pod: its containers, their mounts, and the volumes behind them.
-import { CONTAINERS } from '../../kustomize/transform/images.ts';
 import { isWithin } from '../../tree/paths.ts';
 import { get, getItems, getString, getTexts, type Node } from '../../yaml/node.ts';
 import { type Form, formOf } from './stubs.ts';
+
+/** Where a workload lists its containers. */
+export const CONTAINERS = ['spec', 'template', 'spec', 'containers'];
 
 export interface Pod {
   /** The repo-server's own container. */

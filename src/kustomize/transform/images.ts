@@ -9,8 +9,6 @@ import { Refusal, rewrite, wrongShape } from '../rewrite.ts';
 import { overwrite, untagged } from '../scalars.ts';
 import { editEachField, type FieldSpec, fitsGvk } from './field-specs.ts';
 
-export const CONTAINERS = ['spec', 'template', 'spec', 'containers'];
-
 /** Marks an entry of `images` that an Application's settings made, and holds the line that says it. */
 export const APP_OVERRIDE = 'gitops-lint/override';
 

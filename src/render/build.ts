@@ -1,6 +1,5 @@
 // A kustomization, built in process.
 
-import { argoKindOf } from '../argocd/declaration.ts';
 import { upstreamInstall } from '../argocd/install/stubs.ts';
 import { unique } from '../common/collections.ts';
 import type { Fault } from '../common/fault.ts';
@@ -19,7 +18,7 @@ import { isKnownChart, knownChartObjects } from './known-charts.ts';
 import type { RenderOutput } from './output.ts';
 import { releaseOfInflated, valuesOf } from './releases.ts';
 
-/** Each part is computed on first use, since reading the objects patches them. */
+/** Each part is computed on first use, since a build takes its last steps only when asked for its result. */
 export function renderBuild({ kustomization, appOverlay }: BuildInput, builder: KustomizeBuilder): RenderOutput {
   const build = appOverlay ? builder.buildWith(kustomization, appOverlay) : builder.build(kustomization);
   const gaps = lazy(() => unique(withBases(build.accumulated).flatMap((one) => one.gaps)));
@@ -38,8 +37,6 @@ export function renderBuild({ kustomization, appOverlay }: BuildInput, builder: 
 }
 
 function faultsOfBuild(build: Build): Fault[] {
-  // A JSON patch that does not apply fails only when its object is read, so those objects are read first.
-  for (const { id, body } of build.resources) if (argoKindOf(id)) body();
   return unique(withBases(build.accumulated).flatMap(({ fileFaults, faults }) => [...fileFaults, ...faults]));
 }
 

@@ -1,8 +1,6 @@
-// The API versions that Kubernetes no longer serves, and those that it never did.
+// The API versions that Kubernetes no longer serves.
 
-import { nearest } from '../common/suggest.ts';
 import type { ObjectId } from '../yaml/object-id.ts';
-import { groupOf, versionOf } from './object.ts';
 import { builtInKinds } from './schema/built-in.ts';
 
 const WORKLOADS = 'DaemonSet Deployment ReplicaSet StatefulSet';
@@ -49,25 +47,6 @@ export const removedIn = ({ apiVersion, kind }: ObjectId): number | undefined =>
 /** The newest version in which a built-in kind of this name is served. */
 export const currentVersionOf = (kind: string): string | undefined =>
   builtInKinds().findLast(([, name]) => name === kind)?.[0];
-
-export interface Misspelling {
-  readonly field: 'apiVersion' | 'kind';
-  readonly meant: string;
-}
-
-/**
- * For a type that is not built in: the built-in one that it was meant to be, if no cluster can serve it.
- * A CRD's group must have a dot, and an alpha or beta version may be one that is off by default.
- */
-export function misspellingIn(id: ObjectId): Misspelling | undefined {
-  if (groupOf(id).includes('.') || /^v\d+(alpha|beta)\d+$/.test(versionOf(id)) || id.apiVersion === '')
-    return undefined;
-  const version = currentVersionOf(id.kind);
-  if (version) return { field: 'apiVersion', meant: version };
-  const siblings = builtInKinds().flatMap(([apiVersion, kind]) => (apiVersion === id.apiVersion ? [kind] : []));
-  const kind = nearest(id.kind, siblings);
-  return kind === undefined ? undefined : { field: 'kind', meant: kind };
-}
 
 /** The minor release of a version such as 1.34.0. */
 export const minorOf = (version: string | undefined): number | undefined =>

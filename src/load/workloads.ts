@@ -56,8 +56,8 @@ export async function withWorkloads(
     const holders = holdingNeededCrds(unchanged, groupSigns, soFar(head, inHead), soFar(base, inBase));
     // The base gets them too, or their old faults would seem new.
     const keys = new Set(holders.map(({ key }) => key));
-    const twins = ofBase.filter(({ key }) => keys.has(key));
-    const [moreInHead, moreInBase] = await Promise.all([renderAll(holders), renderAll(twins)]);
+    const holdersInBase = ofBase.filter(({ key }) => keys.has(key));
+    const [moreInHead, moreInBase] = await Promise.all([renderAll(holders), renderAll(holdersInBase)]);
     for (const [workload, rendered] of moreInHead) inHead.set(workload, rendered);
     for (const [workload, rendered] of moreInBase) inBase.set(workload, rendered);
   }

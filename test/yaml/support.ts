@@ -6,7 +6,7 @@ import { parseYaml, readYaml } from '../../src/yaml/read.ts';
 
 const origin = { kind: 'checkout' } as const;
 
-export const sourceText = (text: string): FileText => ({ path: 'a.yaml', origin: origin, text });
+export const sourceText = (text: string): FileText => ({ path: 'a.yaml', origin, text });
 export const treeFile = (bytes: Buffer | string) => ({ path: 'a.yaml', origin, bytes: Buffer.from(bytes) });
 export const documents = (text: string) => parseYaml(sourceText(text)).documents;
 export const first = (content: Buffer | string) => readYaml(treeFile(content)).documents[0] as YamlDocument;

@@ -2,7 +2,7 @@
 
 import type { GeneratedApp } from '../argocd/appset/apps.ts';
 import type { GeneratorContext } from '../argocd/appset/context.ts';
-import { type Expansion, expand } from '../argocd/appset/expand.ts';
+import type { Expansion } from '../argocd/appset/expand.ts';
 import { argoKindOf, type Declaration, declarationOf, unwrap } from '../argocd/declaration.ts';
 import { type Cluster, clustersIn } from '../argocd/registered.ts';
 import { isPresent } from '../common/collections.ts';
@@ -11,6 +11,7 @@ import type { KubeObject } from '../kube/object.ts';
 import type { RenderOutput } from '../render/output.ts';
 import { getRaw } from '../yaml/edit.ts';
 import { concernsArgo, isFragment } from './argo-objects.ts';
+import { expandOrReuse } from './expansion-cache.ts';
 import type { AssumedFacts } from './facts.ts';
 import type { Locator } from './locator.ts';
 import type { Ancestry, Producer, ProducerInput } from './producer.ts';
@@ -45,7 +46,7 @@ export async function findApps(
   const expansions = await Promise.all(
     declarations.map((declaration) =>
       isExpandable(declaration)
-        ? expand(declaration, generatorContextFor(declaration, appliedTogether, tools))
+        ? expandOrReuse(declaration, generatorContextFor(declaration, appliedTogether, tools))
         : undefined,
     ),
   );

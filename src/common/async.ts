@@ -1,28 +1,19 @@
-export type Limiter = <T>(task: () => Promise<T>) => Promise<T>;
+import pLimit from 'p-limit';
+import pMap from 'p-map';
 
-/** Runs at most `width` tasks at a time, in the order asked. */
-export function limiter(width: number): Limiter {
-  const waiting: (() => void)[] = [];
-  let running = 0;
-  return async (task) => {
-    if (running < width) running++;
-    else await new Promise<void>((start) => waiting.push(start));
-    try {
-      return await task();
-    } finally {
-      const next = waiting.shift();
-      if (next) next();
-      else running--;
-    }
-  };
-}
+/** Enough to keep git and the network busy. With thousands at once, their short-lived data piles up in the heap. */
+const MOST_AT_ONCE = 200;
+
+/** `Promise.all` over a list that grows with the repository. */
+export const mapAll = <T, R>(items: Iterable<T>, task: (item: T) => Promise<R>): Promise<R[]> =>
+  pMap(items, task, { concurrency: MOST_AT_ONCE });
 
 /**
  * Joins the calls of one turn of the event loop, and those made while a batch runs, into one call of `run`.
  * It answers with a function from each item to its result.
  */
 export function batched<T, R>(run: (items: T[]) => Promise<(item: T) => R>): (item: T) => Promise<R> {
-  const inTurn = limiter(1);
+  const inTurn = pLimit(1);
   let open: { items: T[]; results: Promise<(item: T) => R> } | undefined;
   return (item) => {
     if (!open) {

@@ -4,7 +4,7 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { dirname, join, sep } from 'node:path';
-import { limiter } from '../common/async.ts';
+import pLimit from 'p-limit';
 import type { TreeFile } from '../common/file.ts';
 import { LIMITS } from '../common/limits.ts';
 import { cached, memoize } from '../common/memo.ts';
@@ -55,7 +55,7 @@ export class Helm {
   /** A chart that has run into a limit is not given the time again for each of its other apps. */
   private readonly runaways = new Map<string, HelmResult>();
   private readonly kills = new Set<() => void>();
-  private readonly limited = limiter(availableParallelism());
+  private readonly limited = pLimit(availableParallelism());
   private scratch: Scratch | undefined;
   private isClosed = false;
   private running = 0;

@@ -3,7 +3,7 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { limiter } from '../common/async.ts';
+import pLimit from 'p-limit';
 import { type Ended, runConfined } from '../common/confined.ts';
 import { LIMITS } from '../common/limits.ts';
 import { cached, lazy } from '../common/memo.ts';
@@ -55,7 +55,7 @@ export class Jsonnet {
   /** By the contents of the entries. Files that timed out once are not run again for other apps or variables. */
   private readonly timeouts = new Map<string, UnverifiedReason>();
   private readonly processes = new Set<() => void>();
-  private readonly inTurn = limiter(availableParallelism());
+  private readonly inTurn = pLimit(availableParallelism());
   private readonly path = lazy(() => findProgram('jsonnet', this.env));
   private readonly version = lazy(() => this.start(['--version'], this.folder().directory));
   private scratch: Scratch | undefined;

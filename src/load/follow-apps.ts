@@ -1,6 +1,7 @@
 // The loader's loop: render, find the apps in the output, render their sources, and so on until nothing is new.
 
 import type { Source } from '../argocd/application.ts';
+import { mapAll } from '../common/async.ts';
 import { groupBy, isPresent } from '../common/collections.ts';
 import { haveSameStart, isSameOrigin } from '../common/file.ts';
 import { cached, memoize } from '../common/memo.ts';
@@ -92,9 +93,8 @@ class AppSearch {
 
   /** Follows the apps one generation at a time, so that the result does not depend on which render ends first. */
   async startFrom(starts: readonly Start[]): Promise<Producer[]> {
-    const first = await Promise.all(
-      starts.flatMap(([home, inputs]) => inputs.map((input) => this.renderStandalone(input, home))),
-    );
+    const standalone = starts.flatMap(([home, inputs]) => inputs.map((input) => ({ input, home })));
+    const first = await mapAll(standalone, ({ input, home }) => this.renderStandalone(input, home));
     let generation = first;
     while (generation.length > 0) {
       const parents = await this.findNewApps(generation);
@@ -111,11 +111,13 @@ class AppSearch {
 
   /** Of several ways to one output, the first is kept. That also ends a cycle of apps. */
   private async findNewApps(generation: readonly Rendered[]): Promise<Producer[]> {
-    const searches = new Map<RenderOutput, Promise<Producer>>();
-    for (const { input, output, ancestry } of generation) {
-      if (!this.producers.has(output)) cached(searches, output, () => findApps(input, output, ancestry, this.tools));
+    const unsearched = new Map<RenderOutput, Rendered>();
+    for (const rendered of generation) {
+      if (!this.producers.has(rendered.output)) cached(unsearched, rendered.output, () => rendered);
     }
-    const found = await Promise.all(searches.values());
+    const found = await mapAll(unsearched.values(), ({ input, output, ancestry }) =>
+      findApps(input, output, ancestry, this.tools),
+    );
     for (const producer of found) this.producers.set(producer.output, producer);
     return found;
   }

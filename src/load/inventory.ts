@@ -1,5 +1,6 @@
 // What a tree holds before any app is followed: its kustomizations, its charts, and the files that stand by themselves.
 
+import { mapAll } from '../common/async.ts';
 import { unique } from '../common/collections.ts';
 import { startOfPath, type TreeFile } from '../common/file.ts';
 import { isUnverified, type Unverified } from '../common/unverified.ts';
@@ -42,7 +43,7 @@ export async function takeInventory(
   const folders = foldersWith(tree, KUSTOMIZATION_NAMES).filter((folder) =>
     isWanted(joinPath(folder, 'kustomization.yaml')),
   );
-  const kustomizations = await Promise.all(folders.map((folder) => graph.load(tree, folder)));
+  const kustomizations = await mapAll(folders, (folder) => graph.load(tree, folder));
   const bases = new Set(kustomizations.flatMap(basesOf).map(({ base }) => base));
   const outermost = kustomizations.filter((kustomization) => !bases.has(kustomization));
 

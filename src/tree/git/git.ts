@@ -2,8 +2,8 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
+import pLimit from 'p-limit';
 import { type SimpleGitOptions, simpleGit } from 'simple-git';
-import { limiter } from '../../common/async.ts';
 import { LIMITS } from '../../common/limits.ts';
 import { absolutePath, findProgram } from '../../common/program.ts';
 import { makeScratch, type Scratch } from '../../common/scratch.ts';
@@ -71,8 +71,8 @@ export function lines({ stdout }: GitResult): string[] {
 export class Git {
   readonly env: NodeJS.ProcessEnv;
   readonly #program: string | undefined;
-  readonly #local = limiter(8);
-  readonly #network = limiter(8);
+  readonly #local = pLimit(8);
+  readonly #network = pLimit(8);
   readonly #running = new Set<AbortController>();
   #scratch: Scratch | undefined;
   #folders = 0;

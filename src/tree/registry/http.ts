@@ -4,8 +4,8 @@ import { lookup as systemLookup } from 'node:dns';
 import type { LookupFunction } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gunzipSync } from 'node:zlib';
+import pLimit, { type LimitFunction } from 'p-limit';
 import type { Dispatcher } from 'undici';
-import { type Limiter, limiter } from '../../common/async.ts';
 import { LIMITS, MEGABYTE } from '../../common/limits.ts';
 import { cached } from '../../common/memo.ts';
 import { isUnverified, type UnverifiedReason } from '../../common/unverified.ts';
@@ -66,7 +66,7 @@ export class Http {
   readonly #settings: HttpSettings;
   /** By whether they may lead to a private address. */
   readonly #connections = new Map<boolean, Promise<Dispatcher>>();
-  readonly #turns = new Map<string, Limiter>();
+  readonly #turns = new Map<string, LimitFunction>();
   /** The hosts that have stalled or asked for a pause. */
   readonly #givenUp = new Map<string, UnverifiedReason>();
   #bytesLeft = LIMITS.downloadMegabytes * MEGABYTE;
@@ -105,7 +105,7 @@ export class Http {
   /** A transient failure is tried once more. */
   #hop(request: HttpRequest): Promise<HttpResponse | UnverifiedReason> {
     const { host } = request.url;
-    const inTurn = cached(this.#turns, host, () => limiter(REQUESTS_PER_HOST));
+    const inTurn = cached(this.#turns, host, () => pLimit(REQUESTS_PER_HOST));
     return inTurn(async () => {
       for (let isLast = false; ; isLast = true) {
         const givenUp = this.#givenUp.get(host);

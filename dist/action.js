@@ -3864,8 +3864,8 @@ var require_webidl = __commonJS({
           const keys3 = [...Object.getOwnPropertyNames(O4), ...Object.getOwnPropertySymbols(O4)];
           for (const key of keys3) {
             const typedKey = keyConverter(key, prefix, argument);
-            const typedValue = valueConverter(O4[key], prefix, argument);
-            result2[typedKey] = typedValue;
+            const typedValue2 = valueConverter(O4[key], prefix, argument);
+            result2[typedKey] = typedValue2;
           }
           return result2;
         }
@@ -3874,8 +3874,8 @@ var require_webidl = __commonJS({
           const desc2 = Reflect.getOwnPropertyDescriptor(O4, key);
           if (desc2?.enumerable) {
             const typedKey = keyConverter(key, prefix, argument);
-            const typedValue = valueConverter(O4[key], prefix, argument);
-            result2[typedKey] = typedValue;
+            const typedValue2 = valueConverter(O4[key], prefix, argument);
+            result2[typedKey] = typedValue2;
           }
         }
         return result2;
@@ -19941,9 +19941,9 @@ var require_Alias = __commonJS({
     var anchors = require_anchors();
     var visit = require_visit();
     var identity = require_identity();
-    var Node = require_Node();
+    var Node2 = require_Node();
     var toJS = require_toJS();
-    var Alias = class extends Node.NodeBase {
+    var Alias = class extends Node2.NodeBase {
       constructor(source) {
         super(identity.ALIAS);
         this.source = source;
@@ -20057,10 +20057,10 @@ var require_Scalar = __commonJS({
   "node_modules/yaml/dist/nodes/Scalar.js"(exports) {
     "use strict";
     var identity = require_identity();
-    var Node = require_Node();
+    var Node2 = require_Node();
     var toJS = require_toJS();
     var isScalarValue = (value) => !value || typeof value !== "function" && typeof value !== "object";
-    var Scalar = class extends Node.NodeBase {
+    var Scalar = class extends Node2.NodeBase {
       constructor(value) {
         super(identity.SCALAR);
         this.value = value;
@@ -20163,7 +20163,7 @@ var require_Collection = __commonJS({
     "use strict";
     var createNode = require_createNode();
     var identity = require_identity();
-    var Node = require_Node();
+    var Node2 = require_Node();
     function collectionFromPath(schema3, path2, value) {
       let v2 = value;
       for (let i2 = path2.length - 1; i2 >= 0; --i2) {
@@ -20187,7 +20187,7 @@ var require_Collection = __commonJS({
       });
     }
     var isEmptyPath = (path2) => path2 == null || typeof path2 === "object" && !!path2[Symbol.iterator]().next().done;
-    var Collection2 = class extends Node.NodeBase {
+    var Collection2 = class extends Node2.NodeBase {
       constructor(type2, schema3) {
         super(type2);
         Object.defineProperty(this, "schema", {
@@ -36204,6 +36204,7 @@ function tuneEngine() {
 
 // src/common/printable.ts
 var HIDDEN = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu;
+var HIDDEN_BUT_LINE_FEED = new RegExp(`(?!\\n)${HIDDEN.source}`, HIDDEN.flags);
 var LOG_COMMAND = /(?<=##(?:vso)?)\[/gi;
 var SHORT_ESCAPES = { "\n": "\\n", "\r": "\\r", "	": "\\t" };
 var unicodeEscape = (text) => text.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
@@ -36211,10 +36212,7 @@ var inline = (text) => text.replace(HIDDEN, (hidden) => SHORT_ESCAPES[hidden] ??
 var logLine = (text) => inline(text).replace(/^(\s*)::/, "$1\\::");
 var logLines = (text) => text.trimEnd().split(/\r?\n/).map(logLine);
 function jsonText(value) {
-  const json2 = JSON.stringify(value, null, 2).replace(
-    HIDDEN,
-    (hidden) => hidden === "\n" ? hidden : unicodeEscape(hidden)
-  );
+  const json2 = JSON.stringify(value, null, 2).replace(HIDDEN_BUT_LINE_FEED, unicodeEscape);
   return `${json2.replace(LOG_COMMAND, unicodeEscape)}
 `;
 }
@@ -36403,49 +36401,15 @@ var revisionLabel = ({ revision }) => revision.kind === "found" ? revision.label
 var branchNameOf = (revision) => revision.replace(/^refs\/heads\//, "");
 var tracksBranch = ({ repoURL, targetRevision }, branch, isSelf) => branchNameOf(getRaw(targetRevision)) === branch && isSelf(getRaw(repoURL));
 
-// src/common/memo.ts
-function cached(store, key, make) {
-  const stored = store.get(key);
-  if (stored !== void 0) return stored;
-  const made = make();
-  store.set(key, made);
-  return made;
-}
-function memoize(compute) {
-  const results = /* @__PURE__ */ new WeakMap();
-  return (key) => {
-    let result2 = results.get(key);
-    if (result2 === void 0) {
-      result2 = compute(key);
-      results.set(key, result2);
-    }
-    return result2;
-  };
-}
-var CAPACITY = 2e4;
-function byText(compute) {
-  const results = /* @__PURE__ */ new Map();
-  return (text) => {
-    const stored = results.get(text);
-    if (stored) return stored.value;
-    if (results.size >= CAPACITY) results.clear();
-    const value = compute(text);
-    results.set(text, { value });
-    return value;
-  };
-}
-function lazy(compute) {
-  let result2;
-  return () => {
-    result2 ??= { value: compute() };
-    return result2.value;
-  };
-}
-
 // src/common/collections.ts
 function groupBy(values, keyOf4) {
   const groups = /* @__PURE__ */ new Map();
-  for (const value of values) cached(groups, keyOf4(value), () => []).push(value);
+  for (const value of values) {
+    const key = keyOf4(value);
+    const group = groups.get(key);
+    if (group) group.push(value);
+    else groups.set(key, [value]);
+  }
   return groups;
 }
 var unique = (values) => [...new Set(values)];
@@ -36534,6 +36498,47 @@ function firstInvalidUtf8(bytes, text) {
   let same = 0;
   while (same < body.length && body[same] === replaced[same]) same++;
   return text.lastIndexOf("\uFFFD", replaced.toString("utf8", 0, same).length);
+}
+
+// src/common/memo.ts
+function cached(store, key, make) {
+  const stored = store.get(key);
+  if (stored !== void 0) return stored;
+  const made = make();
+  store.set(key, made);
+  return made;
+}
+function memoize(compute) {
+  const results = /* @__PURE__ */ new WeakMap();
+  return (key) => {
+    let result2 = results.get(key);
+    if (result2 === void 0) {
+      result2 = compute(key);
+      results.set(key, result2);
+    }
+    return result2;
+  };
+}
+var CAPACITY = 2e4;
+function byText(compute) {
+  const results = /* @__PURE__ */ new Map();
+  return (text) => {
+    const stored = results.get(text);
+    if (stored) return stored.value;
+    if (results.size >= CAPACITY) results.clear();
+    const value = compute(text);
+    results.set(text, { value });
+    return value;
+  };
+}
+function lazy(compute) {
+  let pending = compute;
+  let result2;
+  return () => {
+    if (pending) result2 = pending();
+    pending = void 0;
+    return result2;
+  };
 }
 
 // src/common/suggest.ts
@@ -36873,6 +36878,17 @@ var DIALECTS = {
 };
 function compileGlob(pattern, dialect) {
   return DIALECTS[dialect](pattern);
+}
+function mayReachFolder(pattern, folder, dialect) {
+  const steps = pattern.split("/");
+  for (const [index2, name2] of folder.split("/").entries()) {
+    const step = steps[index2];
+    if (step === void 0) return false;
+    if (dialect !== "match" && /\*\*|\{/.test(step)) return true;
+    const isInDoubt = dialect === "zglob" && /[[\\!]/.test(step);
+    if (!isInDoubt && !compileGlob(step, dialect)(name2)) return false;
+  }
+  return true;
 }
 var nothing = () => false;
 function compile(pattern, syntax) {
@@ -37215,7 +37231,7 @@ function resourceScalar(text) {
   return typeof value === "boolean" && text.toLowerCase() !== String(value) ? text : value;
 }
 function isTimestamp(text) {
-  if (text[4] !== "-") return false;
+  if (text.charAt(4) !== "-") return false;
   const [, year, month, day] = TIMESTAMP.exec(text) ?? [];
   if (year === void 0) return false;
   return new Date(Date.UTC(Number(year), Number(month) - 1, Number(day))).getUTCMonth() === Number(month) - 1;
@@ -37533,28 +37549,32 @@ var NodeBuilder = class {
     return this.top !== void 0 && this.top.key === void 0 && !Array.isArray(this.top.content);
   }
   addScalar(text, style, start, end) {
-    const { file, nextAnchor, nextTag } = this;
+    const { nextAnchor, nextTag } = this;
     const implicit = style === "plain" && nextTag === void 0;
     let value = text;
     if (nextTag !== void 0) value = taggedValue(nextTag, text, start, end);
     else if (implicit) value = this.dialect === "json" ? plainScalar(text) : resourceScalar(text);
+    if (implicit && typeof value === "boolean" && resourceScalar(text) !== value) this.dependsOnDialect = true;
     this.nextAnchor = void 0;
     this.nextTag = void 0;
     this.lastEnd = end;
     this.size++;
-    const keyStart = this.top?.keyStart ?? -1;
-    const keyEnd = this.top?.keyEnd ?? -1;
-    if (implicit && typeof value === "boolean" && resourceScalar(text) !== value) this.dependsOnDialect = true;
-    const node = { kind: "scalar", file, start, end, keyStart, keyEnd, value, text, style };
-    if (nextAnchor) nextAnchor.node = node;
     if (this.atKey()) {
+      if (nextAnchor) nextAnchor.node = this.newScalar(value, text, style, start, end);
       this.setKey(value, text, implicit || nextTag === "tag:yaml.org,2002:merge", start, end);
       return;
     }
+    const node = this.newScalar(value, text, style, start, end);
+    if (nextAnchor) nextAnchor.node = node;
     if (typeof value === "number" && !Number.isFinite(value) && !this.inAnnotations()) {
       this.notJson ??= new ReadError("rejected", `${text} is a number that JSON cannot hold; quote it`, start, end);
     }
     this.add(node, 0);
+  }
+  newScalar(value, text, style, start, end) {
+    const keyStart = this.top?.keyStart ?? -1;
+    const keyEnd = this.top?.keyEnd ?? -1;
+    return { kind: "scalar", file: this.file, start, end, keyStart, keyEnd, value, text, style };
   }
   setKey(value, text, implicit, start, end) {
     const frame2 = this.top;
@@ -42367,10 +42387,10 @@ function readClusters(node, name2) {
       const value = fields2.get(key);
       return value?.kind === "scalar" && value.text ? asText(value, key) : refuse(item, `a cluster needs a "${key}".`);
     };
-    const own2 = required4("name");
+    const own = required4("name");
     required4("server");
-    if (names2.has(own2.value)) refuse(own2, `${name2}: ${quoteValue(own2.value)} is listed twice.`);
-    names2.add(own2.value);
+    if (names2.has(own.value)) refuse(own, `${name2}: ${quoteValue(own.value)} is listed twice.`);
+    names2.add(own.value);
     return { ...cluster, fields: fields2 };
   });
 }
@@ -42429,38 +42449,173 @@ import { mkdirSync, rmSync as rmSync2, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { dirname as dirname2, join as join5, sep as sep2 } from "node:path";
 
-// src/common/async.ts
-function limiter(width) {
-  const waiting = [];
-  let running = 0;
-  return async (task) => {
-    if (running < width) running++;
-    else await new Promise((start) => waiting.push(start));
+// node_modules/yocto-queue/index.js
+var Node = class {
+  value;
+  next;
+  constructor(value) {
+    this.value = value;
+  }
+};
+var Queue = class {
+  #head;
+  #tail;
+  #size;
+  constructor() {
+    this.clear();
+  }
+  enqueue(value) {
+    const node = new Node(value);
+    if (this.#head) {
+      this.#tail.next = node;
+      this.#tail = node;
+    } else {
+      this.#head = node;
+      this.#tail = node;
+    }
+    this.#size++;
+  }
+  dequeue() {
+    const current = this.#head;
+    if (!current) {
+      return;
+    }
+    this.#head = this.#head.next;
+    this.#size--;
+    if (!this.#head) {
+      this.#tail = void 0;
+    }
+    return current.value;
+  }
+  peek() {
+    if (!this.#head) {
+      return;
+    }
+    return this.#head.value;
+  }
+  clear() {
+    this.#head = void 0;
+    this.#tail = void 0;
+    this.#size = 0;
+  }
+  get size() {
+    return this.#size;
+  }
+  *[Symbol.iterator]() {
+    let current = this.#head;
+    while (current) {
+      yield current.value;
+      current = current.next;
+    }
+  }
+  *drain() {
+    while (this.#head) {
+      yield this.dequeue();
+    }
+  }
+};
+
+// node_modules/p-limit/index.js
+function pLimit(concurrency) {
+  let rejectOnClear = false;
+  if (typeof concurrency === "object") {
+    ({ concurrency, rejectOnClear = false } = concurrency);
+  }
+  validateConcurrency(concurrency);
+  if (typeof rejectOnClear !== "boolean") {
+    throw new TypeError("Expected `rejectOnClear` to be a boolean");
+  }
+  const queue = new Queue();
+  let activeCount = 0;
+  const resumeNext = () => {
+    if (activeCount < concurrency && queue.size > 0) {
+      activeCount++;
+      queue.dequeue().run();
+    }
+  };
+  const next = () => {
+    activeCount--;
+    resumeNext();
+  };
+  const run2 = async (function_, resolve6, arguments_) => {
+    const result2 = (async () => function_(...arguments_))();
+    resolve6(result2);
     try {
-      return await task();
-    } finally {
-      const next = waiting.shift();
-      if (next) next();
-      else running--;
+      await result2;
+    } catch {
+    }
+    next();
+  };
+  const enqueue = (function_, resolve6, reject, arguments_) => {
+    const queueItem = { reject };
+    new Promise((internalResolve) => {
+      queueItem.run = internalResolve;
+      queue.enqueue(queueItem);
+    }).then(run2.bind(void 0, function_, resolve6, arguments_));
+    if (activeCount < concurrency) {
+      resumeNext();
     }
   };
+  const generator = (function_, ...arguments_) => new Promise((resolve6, reject) => {
+    enqueue(function_, resolve6, reject, arguments_);
+  });
+  Object.defineProperties(generator, {
+    activeCount: {
+      get: () => activeCount
+    },
+    pendingCount: {
+      get: () => queue.size
+    },
+    clearQueue: {
+      value() {
+        if (!rejectOnClear) {
+          queue.clear();
+          return;
+        }
+        const abortError = AbortSignal.abort().reason;
+        while (queue.size > 0) {
+          queue.dequeue().reject(abortError);
+        }
+      }
+    },
+    concurrency: {
+      get: () => concurrency,
+      set(newConcurrency) {
+        validateConcurrency(newConcurrency);
+        concurrency = newConcurrency;
+        queueMicrotask(() => {
+          while (activeCount < concurrency && queue.size > 0) {
+            resumeNext();
+          }
+        });
+      }
+    },
+    map: {
+      async value(iterable, function_) {
+        const promises3 = [];
+        try {
+          Array.from(iterable, (value, index2) => {
+            const promise = generator(function_, value, index2);
+            promises3.push(promise);
+            return promise;
+          });
+        } catch (error2) {
+          for (const promise of promises3) {
+            promise.catch(() => {
+            });
+          }
+          throw error2;
+        }
+        return Promise.all(promises3);
+      }
+    }
+  });
+  return generator;
 }
-function batched(run2) {
-  const inTurn = limiter(1);
-  let open2;
-  return (item) => {
-    if (!open2) {
-      const items = [];
-      const results = inTurn(async () => {
-        await new Promise(setImmediate);
-        open2 = void 0;
-        return run2(items);
-      });
-      open2 = { items, results };
-    }
-    open2.items.push(item);
-    return open2.results.then((resultOf) => resultOf(item));
-  };
+function validateConcurrency(concurrency) {
+  if (!((Number.isInteger(concurrency) || concurrency === Number.POSITIVE_INFINITY) && concurrency > 0)) {
+    throw new TypeError("Expected `concurrency` to be a number from 1 and up");
+  }
 }
 
 // src/common/scratch.ts
@@ -42518,103 +42673,42 @@ function makeScratch(label, { env, beforeRemove } = {}) {
   return { directory, write: (action) => writeIn(parent, action), remove };
 }
 
-// src/common/confined.ts
-import { execFile } from "node:child_process";
-import { readFileSync as readFileSync2 } from "node:fs";
-import { join as join4 } from "node:path";
-
-// src/common/program.ts
-init_words();
-import { accessSync, constants as constants3, statSync as statSync3 } from "node:fs";
-import { delimiter, isAbsolute as isAbsolute2, join as join3 } from "node:path";
-function isExecutable(path2) {
-  try {
-    accessSync(path2, constants3.X_OK);
-    return statSync3(path2).isFile();
-  } catch {
-    return false;
-  }
+// src/tree/read.ts
+async function readFileAt(tree, path2) {
+  const found = tree.lookup(path2);
+  const file = found.kind === "file" ? await tree.read(found.path) : void 0;
+  return file && "bytes" in file ? file : void 0;
 }
-function absoluteFolders(env) {
-  const entries = (env.PATH ?? env.Path ?? "").split(delimiter);
-  return entries.map(unquote).filter((folder) => isAbsolute2(folder));
+async function readFilesAt(tree, paths) {
+  const files = await Promise.all(paths.map((path2) => readFileAt(tree, path2)));
+  return files.filter(isPresent);
 }
-var absolutePath = (env) => absoluteFolders(env).join(delimiter);
-function findProgram(name2, env) {
-  const file = process.platform === "win32" ? `${name2}.exe` : name2;
-  return absoluteFolders(env).map((folder) => join3(folder, file)).find(isExecutable);
-}
-
-// src/common/confined.ts
-var OUTPUT_MEGABYTES = 64;
-var MEMORY_MEGABYTES = 1024;
-var POLL_MILLISECONDS = 50;
-var CAPPED = `ulimit -d ${MEMORY_MEGABYTES * 1024} 2>/dev/null; ulimit -c 0 2>/dev/null; exec "$@"`;
-var limit = (message2) => ({ reason: "limit", message: message2 });
-var outOfMemory = (name2) => limit(`${name2} crashed, or exceeds the limit of ${MEMORY_MEGABYTES} MB of memory`);
-function usesTooMuchMemory(pid) {
-  try {
-    const status = readFileSync2(`/proc/${pid}/status`, "utf8");
-    const residentKilobytes = Number(/^VmRSS:\s*(\d+) kB/m.exec(status)?.[1]);
-    return residentKilobytes > MEMORY_MEGABYTES * 1024;
-  } catch {
-    return false;
-  }
-}
-function runConfined({ name: name2, path: path2, homes, variables }, args, { directory, env, seconds, watch }) {
-  const emptyHomes = Object.fromEntries(homes.map((variable2) => [variable2, join4(directory, "home", variable2)]));
-  const options = {
-    cwd: directory,
-    env: { PATH: absolutePath(env), SystemRoot: env.SystemRoot, ...emptyHomes, ...variables },
-    timeout: seconds * 1e3,
-    killSignal: "SIGKILL",
-    maxBuffer: OUTPUT_MEGABYTES * MEGABYTE
-  };
-  const [program, prefix] = process.platform === "win32" ? [path2, []] : ["/bin/sh", ["-c", CAPPED, "sh", path2]];
-  return new Promise((done) => {
-    try {
-      let isTooLarge2 = false;
-      const child = execFile(program, [...prefix, ...args], options, (error2, stdout, stderr) => {
-        forget2();
-        clearInterval(poll);
-        const exceeded = isTooLarge2 ? outOfMemory(name2) : error2 && limitBehind(error2, name2, seconds);
-        done(exceeded ?? { succeeded: !error2, stdout, stderr });
-      });
-      const forget2 = watch(() => child.kill("SIGKILL"));
-      const poll = setInterval(() => {
-        isTooLarge2 ||= usesTooMuchMemory(child.pid);
-        if (isTooLarge2) child.kill("SIGKILL");
-      }, POLL_MILLISECONDS);
-    } catch {
-      done(limit(`the parameters are too long to be passed to ${name2}, or hold a NUL`));
+var MOST_LEVELS = 20;
+var PAST_SEARCH_LIMIT = `lies more than ${MOST_LEVELS} levels down or behind too many links`;
+function contentsBelow(tree, folder) {
+  const files = /* @__PURE__ */ new Map();
+  const skipped = [];
+  let visitsLeft = 4 * (tree.files.length + tree.directories.length);
+  const visit = (directory, prefix, chain) => {
+    for (const name2 of tree.children(directory)) {
+      const path2 = prefix + name2;
+      const found = tree.lookup(joinPath(directory, name2));
+      if (found.kind === "file") files.set(path2, found.path);
+      if (found.kind === "submodule") skipped.push({ path: path2, reason: "submodule" });
+      const mayDescend = visitsLeft-- > 0 && chain.length <= MOST_LEVELS;
+      if (found.kind !== "directory" || chain.includes(found.path)) continue;
+      if (mayDescend) visit(found.path, `${path2}/`, [...chain, found.path]);
+      else skipped.push({ path: path2, reason: "limit" });
     }
-  });
+  };
+  visit(folder, "", [folder]);
+  return { files, skipped };
 }
-function limitBehind({ code: code18, killed }, name2, seconds) {
-  if (code18 === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER")
-    return limit(`${name2} exceeds the limit of ${OUTPUT_MEGABYTES} MB of output`);
-  if (killed) return limit(`${name2} exceeds the limit of ${seconds} s`);
-  return code18 === 2 || code18 === null ? outOfMemory(name2) : void 0;
-}
-
-// src/helm/process.ts
-var MOST_MESSAGE_LENGTH = 2e4;
-var HOMES = ["HOME", "HELM_CACHE_HOME", "HELM_CONFIG_HOME", "HELM_DATA_HOME", "HELM_PLUGINS", "KUBECONFIG"];
-var GO_GC_SETTINGS = { GOGC: "off", GOMEMLIMIT: "256MiB" };
-var unusable = (message2) => ({ why: { reason: "helm-missing", message: message2 } });
-async function runHelm(args, confinement) {
-  const path2 = findProgram("helm", confinement.env);
-  if (!path2) return unusable("helm is not on PATH");
-  const ended = await runConfined({ name: "helm", path: path2, homes: HOMES, variables: GO_GC_SETTINGS }, args, confinement);
-  if (isUnverified(ended)) return { why: ended };
-  return ended.succeeded ? { text: ended.stdout } : outcomeOf(ended.stderr, confinement);
-}
-function outcomeOf(stderr, { directory }) {
-  const start = stderr.search(/^Error:/m);
-  if (start < 0) return unusable("the helm on PATH does not run with an empty home folder");
-  if (stderr.startsWith("Error: unknown flag", start)) return unusable("the chart needs Helm 3.16 or newer");
-  const message2 = maskCredentials(stderr.slice(start).replace(/^Error: |\s*Use --debug flag.*/gs, ""));
-  return { failure: message2.replaceAll(directory, "").trim().slice(0, MOST_MESSAGE_LENGTH) };
+function whyUnreadable({ bytes }) {
+  const start = bytes.toString("latin1", 0, 40);
+  if (start.startsWith("version https://git-lfs.github.com/spec/"))
+    return { reason: "unreadable", message: "the file is a Git LFS pointer, and its content is not fetched" };
+  return start.startsWith("\0GITCRYPT\0") ? { reason: "unreadable", message: "the file is encrypted with git-crypt" } : void 0;
 }
 
 // src/tree/registry/archive.ts
@@ -43515,7 +43609,7 @@ import * as realZlib2 from "zlib";
 // node_modules/minizlib/dist/esm/constants.js
 import realZlib from "zlib";
 var realZlibConstants = realZlib.constants || { ZLIB_VERNUM: 4736 };
-var constants4 = Object.freeze(Object.assign(/* @__PURE__ */ Object.create(null), {
+var constants3 = Object.freeze(Object.assign(/* @__PURE__ */ Object.create(null), {
   Z_NO_FLUSH: 0,
   Z_PARTIAL_FLUSH: 1,
   Z_SYNC_FLUSH: 2,
@@ -43798,9 +43892,9 @@ var Zlib = class extends ZlibBase {
   #strategy;
   constructor(opts, mode) {
     opts = opts || {};
-    opts.flush = opts.flush || constants4.Z_NO_FLUSH;
-    opts.finishFlush = opts.finishFlush || constants4.Z_FINISH;
-    opts.fullFlushFlag = constants4.Z_FULL_FLUSH;
+    opts.flush = opts.flush || constants3.Z_NO_FLUSH;
+    opts.finishFlush = opts.finishFlush || constants3.Z_FINISH;
+    opts.fullFlushFlag = constants3.Z_FULL_FLUSH;
     super(opts, mode);
     this.#level = opts.level;
     this.#strategy = opts.strategy;
@@ -43813,7 +43907,7 @@ var Zlib = class extends ZlibBase {
     if (!this.handle.params)
       throw new Error("not supported in this implementation");
     if (this.#level !== level || this.#strategy !== strategy) {
-      this.flush(constants4.Z_SYNC_FLUSH);
+      this.flush(constants3.Z_SYNC_FLUSH);
       assert(this.handle, "zlib binding closed");
       const origFlush = this.handle.flush;
       this.handle.flush = (flushFlag, cb) => {
@@ -43859,9 +43953,9 @@ var Unzip = class extends Zlib {
 var Brotli = class extends ZlibBase {
   constructor(opts, mode) {
     opts = opts || {};
-    opts.flush = opts.flush || constants4.BROTLI_OPERATION_PROCESS;
-    opts.finishFlush = opts.finishFlush || constants4.BROTLI_OPERATION_FINISH;
-    opts.fullFlushFlag = constants4.BROTLI_OPERATION_FLUSH;
+    opts.flush = opts.flush || constants3.BROTLI_OPERATION_PROCESS;
+    opts.finishFlush = opts.finishFlush || constants3.BROTLI_OPERATION_FINISH;
+    opts.fullFlushFlag = constants3.BROTLI_OPERATION_FLUSH;
     super(opts, mode);
   }
 };
@@ -43873,9 +43967,9 @@ var BrotliDecompress = class extends Brotli {
 var Zstd = class extends ZlibBase {
   constructor(opts, mode) {
     opts = opts || {};
-    opts.flush = opts.flush || constants4.ZSTD_e_continue;
-    opts.finishFlush = opts.finishFlush || constants4.ZSTD_e_end;
-    opts.fullFlushFlag = constants4.ZSTD_e_flush;
+    opts.flush = opts.flush || constants3.ZSTD_e_continue;
+    opts.finishFlush = opts.finishFlush || constants3.ZSTD_e_end;
+    opts.fullFlushFlag = constants3.ZSTD_e_flush;
     super(opts, mode);
   }
 };
@@ -45238,6 +45332,285 @@ function treeOf(entries, origin, isChart2) {
   }));
 }
 
+// src/tree/registry/pull.ts
+var notVerified = (why) => ({ status: "unverified", why });
+var describeRequest = ({ repository, name: name2 }) => `${repository} ${name2}`.trim();
+var notLookedUp = (what, cause, reason = "chart-registry") => notVerified({ reason, message: `${maskCredentials(what)} is not downloaded, since ${cause}` });
+
+// src/yaml/placeholder.ts
+var FORMS = [
+  /\{\{|\{%/,
+  // Go templates, Jinja
+  /[$#]\{|\$\(|\$[A-Z][A-Z0-9_]+/,
+  // ${X}, #{X}#, $(X), $X
+  /\[\[ [.$\w][^\]]{0,200} \]\]|\(\([\w.-]{1,80}\)\)/,
+  // [[ .x ]], ((x))
+  /<[A-Za-z_<%][^<>]{0,200}>/,
+  // <TOKEN>; before a digit, `<` starts a version range
+  /__[A-Z][A-Z0-9_]{0,80}__|%[A-Z][A-Z_]{2,80}%|@[A-Z][A-Z_]{2,80}@/,
+  /\b(?:secret)?ref\+[a-z\d]{1,40}:\/\//
+  // vals: ref+vault://a/b#c
+];
+var PLACEHOLDER = new RegExp(FORMS.map(({ source }) => source).join("|"));
+var hasPlaceholder = (text) => PLACEHOLDER.test(text);
+var unfilledPlaceholder = (text) => ({
+  reason: "placeholder",
+  message: `"${text}" holds a placeholder that nothing in this repository fills in`
+});
+var unlessPlaceholder = (node) => isText(node) && hasPlaceholder(node.value) ? newUnknown(node, unfilledPlaceholder(node.value)) : node;
+function expressionAt(node) {
+  if (!node || node.keyEnd < 0 || !(node.kind === "list" || isNull(node))) return void 0;
+  const rest = node.file.text.slice(node.keyEnd, node.keyEnd + 300);
+  return /^["']? *: +(#@ .*|\[\[ ?[.$\w].*\]\])/.exec(rest)?.[1]?.trim();
+}
+var isYttTemplate = ({ text }) => /(^|\s)#@ /.test(text);
+
+// src/helm/remote-dependency.ts
+async function pullDependency(node, lock, source) {
+  const [name2, written, range2] = [getString(node, "name"), getString(node, "repository"), getRaw(node, "version")];
+  if (written === "" || written.startsWith("file://")) return void 0;
+  const alias = /^(?:@|alias:)(.*)/.exec(written)?.[1];
+  const repository = alias === void 0 ? written : source.urlNamed(alias);
+  const skip = (cause) => ({
+    repository: repository ?? written,
+    pulled: notLookedUp(`${written} ${name2}`, cause)
+  });
+  if (repository === void 0) return skip("no repository Secret here has that name");
+  if (hasPlaceholder(`${name2} ${repository} ${range2}`)) return skip("it holds a placeholder");
+  const pins = getItems(lock, "dependencies").filter((pin) => getString(pin, "name") === name2);
+  const pinned = pins.map((pin) => getRaw(pin, "version")).find((pin) => satisfies(pin, range2) !== false);
+  const inRegistry = /^oci:\/\/(.*)/.exec(repository)?.[1];
+  const request2 = {
+    kind: inRegistry === void 0 ? "index" : "oci",
+    repository: inRegistry ?? repository,
+    name: name2,
+    version: pinned ?? range2,
+    resolvedBy: "helm"
+  };
+  return { repository, request: request2, pulled: await source.pull(request2) };
+}
+
+// src/helm/chart.ts
+var isChart = (tree, path2) => tree.lookup(joinPath(path2, "Chart.yaml")).kind === "file";
+var nameOfChart = ({ tree, path: path2 }) => path2 || (tree.origin.download?.name ?? ".");
+var startOfChart = ({ path: path2, tree, metadata }) => metadata ?? startOfPath(joinPath(path2, "Chart.yaml"), tree.origin);
+var listedDependencies = (metadata, requirements) => getItems(get(metadata, "dependencies") ?? get(requirements, "dependencies"));
+async function loadChart(tree, path2, source) {
+  const read = (name2) => readFileAt(tree, joinPath(path2, name2));
+  const [chartFile, valuesFile, requirements] = await Promise.all([
+    read("Chart.yaml"),
+    read("values.yaml"),
+    read("requirements.yaml")
+  ]);
+  const metadata = firstNode(chartFile);
+  const listed = listedDependencies(metadata, firstNode(requirements));
+  const isVendored = listed.length > 0 ? await vendoredIn(tree, joinPath(path2, "charts"), listed) : () => false;
+  const lockName = getString(metadata, "apiVersion") === "v2" ? "Chart.lock" : "requirements.lock";
+  const [lockFile, ignoreFile] = listed.length > 0 ? await Promise.all([read(lockName), read(".helmignore")]) : [];
+  const lock = ignoredBy(ignoreFile, lockName) ? void 0 : lockFile;
+  const isBuilt = !listed.every((node) => isVendored(getString(node, "name")));
+  const dependencies = await Promise.all(
+    listed.map(async (node) => {
+      const name2 = getString(node, "name");
+      const [local, remote] = await Promise.all([
+        locateLocal(tree, path2, node),
+        isBuilt ? pullDependency(node, firstNode(lock), source) : void 0
+      ]);
+      const hiddenBy = ignoredBy(ignoreFile, `charts/${name2}-0.0.0.tgz`);
+      return { node, name: name2, isVendored: isVendored(name2), local, remote, hiddenBy };
+    })
+  );
+  return {
+    tree,
+    path: path2,
+    files: [chartFile, valuesFile].filter((file) => file !== void 0),
+    metadata,
+    get values() {
+      return firstNode(valuesFile);
+    },
+    dependencies,
+    lock
+  };
+}
+function ignoredBy(ignoreFile, path2) {
+  const file = ignoreFile && textOfFile(ignoreFile);
+  if (!file || /^\s*!/m.test(file.text)) return void 0;
+  const line = [...file.text.matchAll(/^[ \t]*([^#\s].*?)\s*$/gm)].find(([, written = ""]) => {
+    const pattern = written.replace(/\/$/, "");
+    const isForFolders = written.endsWith("/");
+    const candidates3 = isForFolders ? foldersAbove(path2) : [path2, ...foldersAbove(path2)];
+    const matches5 = compileGlob(pattern.replace(/^\//, ""), "match");
+    return candidates3.some((one) => one !== "" && matches5(pattern.includes("/") ? one : baseName(one)));
+  });
+  return line && { file, start: line.index, end: line.index + line[0].trimEnd().length };
+}
+async function vendoredIn(tree, path2, listed) {
+  const folder = tree.lookup(path2);
+  if (folder.kind !== "directory") return () => folder.kind === "submodule";
+  const wanted = listed.map((node) => getString(node, "name"));
+  const nameOf3 = async (child) => {
+    const childPath = joinPath(folder.path, child);
+    if (!child.endsWith(".tgz")) return getString(firstNode(await readFileAt(tree, `${childPath}/Chart.yaml`)), "name");
+    return wanted.find((name2) => isArchiveOf(child, name2)) ?? nameInArchive(await readFileAt(tree, childPath));
+  };
+  const names2 = await Promise.all(tree.children(folder.path).map(async (child) => await nameOf3(child) || child));
+  return (one) => names2.some((name2) => name2 === one || name2.endsWith(".tgz") && name2.startsWith(one));
+}
+var isArchiveOf = (file, name2) => file.startsWith(name2) && /^-v?\d[^/]*\.tgz$/.test(file.slice(name2.length));
+function nameInArchive(file) {
+  const entries = file && unpack(file.bytes);
+  if (!file || !entries || isUnverified(entries)) return void 0;
+  const chartFile = entries.find(({ path: path2 }) => /^[^/]+\/Chart\.yaml$/.test(path2));
+  return chartFile && getString(firstNode({ ...file, bytes: chartFile.bytes }), "name");
+}
+async function locateLocal(tree, chart, dependency) {
+  const relative3 = /^file:\/\/(?!\/)(.*)$/.exec(getString(dependency, "repository"))?.[1];
+  if (relative3 === void 0) return void 0;
+  const path2 = joinPath(chart, relative3);
+  const found = tree.lookup(path2);
+  if (found.kind === "submodule" || found.kind === "outside" && tree.origin.kind === "foreign") return void 0;
+  if (found.kind !== "directory")
+    return { path: path2, fault: found.kind === "outside" ? "leaves the repository" : "does not exist" };
+  if (!isChart(tree, found.path)) return { path: path2, fault: "holds no Chart.yaml" };
+  const metadata = firstNode(await readFileAt(tree, joinPath(found.path, "Chart.yaml")));
+  const name2 = getString(metadata, "name");
+  const version = getRaw(metadata, "version");
+  const wanted = getRaw(dependency, "version");
+  if (name2 && name2 !== getString(dependency, "name")) return { path: path2, fault: `holds the chart "${name2}"` };
+  return {
+    path: found.path,
+    version,
+    fault: wanted && satisfies(version, wanted) === false ? `holds version ${version}, not ${wanted}` : void 0
+  };
+}
+
+// src/helm/files.ts
+var chartFiles = (chart) => listChart(chart).files;
+var skippedFoldersOf = (chart) => listChart(chart).skipped;
+var listChart = memoize(({ tree, path: path2, dependencies }) => {
+  const files = /* @__PURE__ */ new Map();
+  const skipped = [];
+  const add = (prefix, from, folder) => {
+    const contents = contentsBelow(from, folder);
+    for (const [name2, found] of contents.files) files.set(prefix + name2, { tree: from, path: found });
+    for (const one of contents.skipped) skipped.push({ ...one, path: prefix + one.path });
+  };
+  add("", tree, path2);
+  const added = /* @__PURE__ */ new Set();
+  for (const { name: name2, isVendored, local, remote } of dependencies) {
+    const folder = `charts/${baseName(name2)}`;
+    if (local && !local.fault && !isVendored) add(`${folder}/`, tree, local.path);
+    const pulled = remote?.pulled;
+    if (pulled?.status !== "found" || added.has(pulled.tree) || isChart(tree, joinPath(path2, folder))) continue;
+    for (const file of files.keys()) if (isArchiveOf(file, folder)) files.delete(file);
+    add(files.has(`${folder}/Chart.yaml`) ? `${folder}-${added.size}/` : `${folder}/`, pulled.tree, "");
+    added.add(pulled.tree);
+  }
+  return { files, skipped };
+});
+var isTemplate = (path2) => /^(charts\/[^/]+\/)*templates\//.test(path2);
+var isPartialTemplate = (path2) => isTemplate(path2) && baseName(path2).startsWith("_");
+var isArchive = (path2) => /(^|\/)charts\/[^/]+\.tgz$/.test(path2);
+
+// src/common/confined.ts
+import { execFile } from "node:child_process";
+import { readFileSync as readFileSync2 } from "node:fs";
+import { join as join4 } from "node:path";
+
+// src/common/program.ts
+init_words();
+import { accessSync, constants as constants4, statSync as statSync3 } from "node:fs";
+import { delimiter, isAbsolute as isAbsolute2, join as join3 } from "node:path";
+function isExecutable(path2) {
+  try {
+    accessSync(path2, constants4.X_OK);
+    return statSync3(path2).isFile();
+  } catch {
+    return false;
+  }
+}
+function absoluteFolders(env) {
+  const entries = (env.PATH ?? env.Path ?? "").split(delimiter);
+  return entries.map(unquote).filter((folder) => isAbsolute2(folder));
+}
+var absolutePath = (env) => absoluteFolders(env).join(delimiter);
+function findProgram(name2, env) {
+  const file = process.platform === "win32" ? `${name2}.exe` : name2;
+  return absoluteFolders(env).map((folder) => join3(folder, file)).find(isExecutable);
+}
+
+// src/common/confined.ts
+var OUTPUT_MEGABYTES = 64;
+var MEMORY_MEGABYTES = 1024;
+var POLL_MILLISECONDS = 50;
+var CAPPED = `ulimit -d ${MEMORY_MEGABYTES * 1024} 2>/dev/null; ulimit -c 0 2>/dev/null; exec "$@"`;
+var limit = (message2) => ({ reason: "limit", message: message2 });
+var outOfMemory = (name2) => limit(`${name2} crashed, or exceeds the limit of ${MEMORY_MEGABYTES} MB of memory`);
+function usesTooMuchMemory(pid) {
+  try {
+    const status = readFileSync2(`/proc/${pid}/status`, "utf8");
+    const residentKilobytes = Number(/^VmRSS:\s*(\d+) kB/m.exec(status)?.[1]);
+    return residentKilobytes > MEMORY_MEGABYTES * 1024;
+  } catch {
+    return false;
+  }
+}
+function runConfined({ name: name2, path: path2, homes, variables }, args, { directory, env, seconds, watch }) {
+  const emptyHomes = Object.fromEntries(homes.map((variable2) => [variable2, join4(directory, "home", variable2)]));
+  const options = {
+    cwd: directory,
+    env: { PATH: absolutePath(env), SystemRoot: env.SystemRoot, ...emptyHomes, ...variables },
+    timeout: seconds * 1e3,
+    killSignal: "SIGKILL",
+    maxBuffer: OUTPUT_MEGABYTES * MEGABYTE
+  };
+  const [program, prefix] = process.platform === "win32" ? [path2, []] : ["/bin/sh", ["-c", CAPPED, "sh", path2]];
+  return new Promise((done) => {
+    try {
+      let isTooLarge2 = false;
+      const child = execFile(program, [...prefix, ...args], options, (error2, stdout, stderr) => {
+        forget();
+        clearInterval(poll);
+        const exceeded = isTooLarge2 ? outOfMemory(name2) : error2 && limitBehind(error2, name2, seconds);
+        done(exceeded ?? { succeeded: !error2, stdout, stderr });
+      });
+      const forget = watch(() => child.kill("SIGKILL"));
+      const poll = setInterval(() => {
+        isTooLarge2 ||= usesTooMuchMemory(child.pid);
+        if (isTooLarge2) child.kill("SIGKILL");
+      }, POLL_MILLISECONDS);
+    } catch {
+      done(limit(`the parameters are too long to be passed to ${name2}, or hold a NUL`));
+    }
+  });
+}
+function limitBehind({ code: code18, killed }, name2, seconds) {
+  if (code18 === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER")
+    return limit(`${name2} exceeds the limit of ${OUTPUT_MEGABYTES} MB of output`);
+  if (killed) return limit(`${name2} exceeds the limit of ${seconds} s`);
+  return code18 === 2 || code18 === null ? outOfMemory(name2) : void 0;
+}
+
+// src/helm/process.ts
+var MOST_MESSAGE_LENGTH = 2e4;
+var HOMES = ["HOME", "HELM_CACHE_HOME", "HELM_CONFIG_HOME", "HELM_DATA_HOME", "HELM_PLUGINS", "KUBECONFIG"];
+var GO_GC_SETTINGS = { GOGC: "off", GOMEMLIMIT: "256MiB" };
+var unusable = (message2) => ({ why: { reason: "helm-missing", message: message2 } });
+async function runHelm(args, confinement) {
+  const path2 = findProgram("helm", confinement.env);
+  if (!path2) return unusable("helm is not on PATH");
+  const ended = await runConfined({ name: "helm", path: path2, homes: HOMES, variables: GO_GC_SETTINGS }, args, confinement);
+  if (isUnverified(ended)) return { why: ended };
+  return ended.succeeded ? { text: ended.stdout } : outcomeOf(ended.stderr, confinement);
+}
+function outcomeOf(stderr, { directory }) {
+  const start = stderr.search(/^Error:/m);
+  if (start < 0) return unusable("the helm on PATH does not run with an empty home folder");
+  if (stderr.startsWith("Error: unknown flag", start)) return unusable("the chart needs Helm 3.16 or newer");
+  const message2 = maskCredentials(stderr.slice(start).replace(/^Error: |\s*Use --debug flag.*/gs, ""));
+  return { failure: message2.replaceAll(directory, "").trim().slice(0, MOST_MESSAGE_LENGTH) };
+}
+
 // src/helm/schema.ts
 var REFERENCES = ["$ref", "$dynamicRef", "$recursiveRef"];
 var KNOWN_DRAFT = /^https?:\/\/json-schema\.org\/(draft-0[467]\/|draft\/20(19-09|20-12)\/)?schema#?$/;
@@ -45289,35 +45662,54 @@ function hasOutsideSchema(path2, file) {
   if (isSchemaFile(path2)) return !localSchemaOfFile(file).isWhole;
   return isArchive(path2) && schemasOfArchive(file) === "unsafe";
 }
-var isArchive = (path2) => /(^|\/)charts\/[^/]+\.tgz$/.test(path2);
 
-// src/yaml/placeholder.ts
-var FORMS = [
-  /\{\{|\{%/,
-  // Go templates, Jinja
-  /[$#]\{|\$\(|\$[A-Z][A-Z0-9_]+/,
-  // ${X}, #{X}#, $(X), $X
-  /\[\[ [.$\w][^\]]{0,200} \]\]|\(\([\w.-]{1,80}\)\)/,
-  // [[ .x ]], ((x))
-  /<[A-Za-z_<%][^<>]{0,200}>/,
-  // <TOKEN>; before a digit, `<` starts a version range
-  /__[A-Z][A-Z0-9_]{0,80}__|%[A-Z][A-Z_]{2,80}%|@[A-Z][A-Z_]{2,80}@/,
-  /\b(?:secret)?ref\+[a-z\d]{1,40}:\/\//
-  // vals: ref+vault://a/b#c
-];
-var PLACEHOLDER = new RegExp(FORMS.map(({ source }) => source).join("|"));
-var hasPlaceholder = (text) => PLACEHOLDER.test(text);
-var unfilledPlaceholder = (text) => ({
-  reason: "placeholder",
-  message: `"${text}" holds a placeholder that nothing in this repository fills in`
-});
-var unlessPlaceholder = (node) => isText(node) && hasPlaceholder(node.value) ? newUnknown(node, unfilledPlaceholder(node.value)) : node;
-function expressionAt(node) {
-  if (!node || node.keyEnd < 0 || !(node.kind === "list" || isNull(node))) return void 0;
-  const rest = node.file.text.slice(node.keyEnd, node.keyEnd + 300);
-  return /^["']? *: +(#@ .*|\[\[ ?[.$\w].*\]\])/.exec(rest)?.[1]?.trim();
+// src/helm/strvals.ts
+var MAX_INDEX = 65536;
+var STEP = /\[(?<index>\d+)\]|(?:\\.|[^\\.[])+/gs;
+var LIST = /^\{(?<items>(?:\\.|[^\\}])*)\}$/s;
+var ITEM = /((?:\\.|[^\\,])*),/gs;
+var WORDS2 = /* @__PURE__ */ new Map([
+  ["true", true],
+  ["false", false],
+  ["null", null]
+]);
+var withoutEscapes = (text) => text.replace(/\\(.?)/gs, "$1");
+function stepsOfName(name2) {
+  return [...name2.matchAll(STEP)].map(([key, index2]) => index2 === void 0 ? withoutEscapes(key) : Number(index2));
 }
-var isYttTemplate = ({ text }) => /(^|\s)#@ /.test(text);
+function typedValue(text) {
+  const word = WORDS2.get(text.toLowerCase());
+  if (word !== void 0) return word;
+  if (!/^(0|[1-9]\d*|[-+]\d+)$/.test(text)) return text;
+  const integer = BigInt(text);
+  return BigInt.asIntN(64, integer) === integer ? Number(integer) : text;
+}
+function parseValue(written, isTyped) {
+  const scalarOf = (escaped) => {
+    const text = withoutEscapes(escaped);
+    return isTyped ? { ...written, text, value: typedValue(text) } : withText(written, text);
+  };
+  const items = LIST.exec(written.text)?.groups?.items;
+  if (items === void 0) return scalarOf(written.text);
+  return newSequence(
+    written,
+    [...`${items},`.matchAll(ITEM)].map(([, item = ""]) => scalarOf(item))
+  );
+}
+function setAt(node, [step, ...rest], value) {
+  if (step === void 0) return value;
+  if (node?.kind === "unknown") return node;
+  if (typeof step === "string") {
+    const map2 = node?.kind === "map" ? node : newMapping(value, /* @__PURE__ */ new Map());
+    return withField(map2, step, setAt(get(map2, step), rest, value));
+  }
+  const items = [...getItems(node)];
+  if (step <= MAX_INDEX) {
+    while (items.length < step) items.push(newScalar(value, null));
+    items[step] = setAt(items[step], rest, value);
+  }
+  return newSequence(node?.kind === "list" ? node : value, items);
+}
 
 // src/helm/values.ts
 var FLAGS = ["set", "set-string", "set-file"];
@@ -45325,17 +45717,25 @@ var isFile = (layer) => "bytes" in layer;
 var filesOfRelease = ({ layers }) => layers.filter(isFile);
 var nodeOfLayer = (layer) => isFile(layer) ? firstNode(layer) : layer;
 var contentOfLayer = (layer) => isFile(layer) ? layer.bytes : JSON.stringify(toData(layer));
-var keysOfParameter = ({ name: name2 }) => name2.replace(/\[(\d+)\]/g, ".$1").split(/(?<!\\)\./).map((key) => key.replaceAll("\\.", "."));
-var setsWithin = (parameter, keys2) => keys2.every((key, index2) => keysOfParameter(parameter)[index2] === key);
+function setsWithin({ name: name2 }, keys2) {
+  const steps = stepsOfName(name2).map(String);
+  return keys2.every((key, index2) => steps[index2] === key);
+}
 var inHelmsOrder = (parameters) => FLAGS.flatMap((wanted) => parameters.filter(({ flag }) => flag === wanted));
 function mergedValues(defaults2, { layers, parameters }) {
-  const layered = layers.map(nodeOfLayer).reduce(mergePatch, defaults2);
-  return inHelmsOrder(parameters).reduce((values, parameter) => {
-    const { value, flag } = parameter;
-    const isTyped = flag === "set" && /^(true|false|null|-?[1-9]\d*|0)$/.test(value.text);
-    const typed = isTyped ? { ...value, value: plainScalar(value.text) } : withText(value, value.text);
-    return setIn(values, keysOfParameter(parameter), typed);
-  }, layered);
+  const nodes = layers.map(nodeOfLayer);
+  let values = nodes.reduce(mergePatch, defaults2);
+  let withoutDefaults2 = parameters.length > 0 ? nodes.reduce(mergePatch, void 0) : void 0;
+  for (const { name: name2, value, flag } of inHelmsOrder(parameters)) {
+    const steps = stepsOfName(name2);
+    if (typeof steps[0] !== "string") continue;
+    const parsed2 = flag === "set-file" ? value : parseValue(value, flag === "set");
+    withoutDefaults2 = setAt(withoutDefaults2, steps, parsed2);
+    const firstIndex = steps.findIndex((step) => typeof step === "number");
+    const keys2 = (firstIndex < 0 ? steps : steps.slice(0, firstIndex)).map(String);
+    values = setAt(values, keys2, get(withoutDefaults2, ...keys2) ?? parsed2);
+  }
+  return values;
 }
 function lastSetting({ layers, parameters }, keys2) {
   const inLayers = layers.map((layer) => valueAt(nodeOfLayer(layer), keys2));
@@ -45418,7 +45818,7 @@ var Helm = class {
   /** A chart that has run into a limit is not given the time again for each of its other apps. */
   runaways = /* @__PURE__ */ new Map();
   kills = /* @__PURE__ */ new Set();
-  limited = limiter(availableParallelism());
+  limited = pLimit(availableParallelism());
   scratch;
   isClosed = false;
   running = 0;
@@ -45533,42 +45933,6 @@ import { mkdirSync as mkdirSync2, rmSync as rmSync3, writeFileSync as writeFileS
 import { availableParallelism as availableParallelism2 } from "node:os";
 import { join as join6 } from "node:path";
 
-// src/tree/read.ts
-async function readFileAt(tree, path2) {
-  const found = tree.lookup(path2);
-  const file = found.kind === "file" ? await tree.read(found.path) : void 0;
-  return file && "bytes" in file ? file : void 0;
-}
-async function readFilesAt(tree, paths) {
-  const files = await Promise.all(paths.map((path2) => readFileAt(tree, path2)));
-  return files.filter(isPresent);
-}
-var MOST_LEVELS = 20;
-function contentsBelow(tree, folder) {
-  const files = /* @__PURE__ */ new Map();
-  const submodules = [];
-  let visitsLeft = 4 * (tree.files.length + tree.directories.length);
-  const visit = (directory, prefix, chain) => {
-    for (const name2 of tree.children(directory)) {
-      const found = tree.lookup(joinPath(directory, name2));
-      if (found.kind === "file") files.set(prefix + name2, found.path);
-      if (found.kind === "submodule") submodules.push(prefix + name2);
-      const mayDescend = visitsLeft-- > 0 && chain.length < MOST_LEVELS;
-      if (found.kind === "directory" && mayDescend && !chain.includes(found.path))
-        visit(found.path, `${prefix}${name2}/`, [...chain, found.path]);
-    }
-  };
-  visit(folder, "", [folder]);
-  return { files, submodules };
-}
-var filesBelow = (tree, folder) => contentsBelow(tree, folder).files;
-function whyUnreadable({ bytes }) {
-  const start = bytes.toString("latin1", 0, 40);
-  if (start.startsWith("version https://git-lfs.github.com/spec/"))
-    return { reason: "unreadable", message: "the file is a Git LFS pointer, and its content is not fetched" };
-  return start.startsWith("\0GITCRYPT\0") ? { reason: "unreadable", message: "the file is encrypted with git-crypt" } : void 0;
-}
-
 // src/jsonnet/lexer.ts
 var SKIPPED = /[ \t\r\n]+|(?:#|\/\/)[^\n]*/y;
 var PLAIN = [
@@ -45621,13 +45985,13 @@ function stringTokenAt(text, start) {
     if (startsEscape) index2++;
     else if (text[index2] === quote2) {
       const written = text.slice(first, index2);
-      const value = isVerbatim ? written.replaceAll(quote2 + quote2, quote2) : withoutEscapes(written);
+      const value = isVerbatim ? written.replaceAll(quote2 + quote2, quote2) : withoutEscapes2(written);
       return { kind: "string", value, start, end: index2 + 1 };
     }
   }
   return "the string is never closed";
 }
-var withoutEscapes = (written) => written.replace(
+var withoutEscapes2 = (written) => written.replace(
   /\\(?:u([\da-fA-F]{4})|(.))/gs,
   (_3, code18, letter) => code18 ? String.fromCharCode(Number.parseInt(code18, 16)) : ESCAPES3[letter] ?? letter
 );
@@ -45939,7 +46303,7 @@ var Jsonnet = class {
   /** By the contents of the entries. Files that timed out once are not run again for other apps or variables. */
   timeouts = /* @__PURE__ */ new Map();
   processes = /* @__PURE__ */ new Set();
-  inTurn = limiter(availableParallelism2());
+  inTurn = pLimit(availableParallelism2());
   path = lazy(() => findProgram("jsonnet", this.env));
   version = lazy(() => this.start(["--version"], this.folder().directory));
   scratch;
@@ -46018,11 +46382,6 @@ var Jsonnet = class {
     return !isUnverified(ended) && ended.stdout.includes("Go implementation");
   }
 };
-
-// src/tree/registry/pull.ts
-var notVerified = (why) => ({ status: "unverified", why });
-var describeRequest = ({ repository, name: name2 }) => `${repository} ${name2}`.trim();
-var notLookedUp = (what, cause, reason = "chart-registry") => notVerified({ reason, message: `${maskCredentials(what)} is not downloaded, since ${cause}` });
 
 // src/load/downloads.ts
 var Downloads = class {
@@ -46116,13 +46475,18 @@ function discovers(rule2, { folder }, versions) {
   const base = tree.lookup(wild < 0 ? whole : steps.slice(0, wild).join("/"));
   if (base.kind === "submodule") return void 0;
   if (wild < 0) return base.kind === "file" || base.kind === "directory";
-  const matches5 = compileGlob(steps.slice(wild).join("/"), rule2.field === "fileName" ? "match" : "zglob");
-  return base.kind === "directory" && pathsBelow(tree, base.path).some(matches5);
+  if (base.kind !== "directory") return false;
+  const pattern = steps.slice(wild).join("/");
+  const dialect = rule2.field === "fileName" ? "match" : "zglob";
+  const { files, skipped } = contentsBelow(tree, base.path);
+  const matches5 = compileGlob(pattern, dialect);
+  if ([...files.keys()].flatMap(withParents).some(matches5)) return true;
+  const mayMatchUnseen = skipped.some(
+    ({ path: path2 }) => withParents(path2).some(matches5) || mayReachFolder(pattern, path2, dialect)
+  );
+  return mayMatchUnseen ? void 0 : false;
 }
-function pathsBelow(tree, folder) {
-  const withParents = (path2) => path2.split("/").map((_3, index2, parts) => parts.slice(0, index2 + 1).join("/"));
-  return [...filesBelow(tree, folder).keys()].flatMap(withParents);
-}
+var withParents = (path2) => path2.split("/").map((_3, index2, parts) => parts.slice(0, index2 + 1).join("/"));
 function wouldDiscover(rule2, { folder }, path2) {
   if (rule2?.pattern === void 0 || folder?.kind !== "found") return false;
   const whole = joinPath(folder.path, rule2.pattern.replace(/^\/+/, ""));
@@ -46392,15 +46756,15 @@ function untried({ field }, sidecar) {
 function whyAbsent(name2, legacy, install) {
   const { sidecars, definitions, listedPlugins, isPodPartial } = install;
   const opaque = sidecars?.filter(({ plugin }) => !plugin?.name) ?? [];
-  const working2 = opaque.find((sidecar) => !isBroken(sidecar, install));
-  if (working2 && !listedPlugins) return unverified(`"${name2}" may be the plugin inside the sidecar "${working2.name}"`);
+  const working = opaque.find((sidecar) => !isBroken(sidecar, install));
+  if (working && !listedPlugins) return unverified(`"${name2}" may be the plugin inside the sidecar "${working.name}"`);
   const broken = opaque.find((sidecar) => isBroken(sidecar, install));
   if (broken) return { kind: "broken", sidecar: broken };
   if (legacy) return { kind: "legacy", plugin: legacy };
   if ((!sidecars || isPodPartial) && !listedPlugins)
     return unverified(`the repository does not show whether the plugin "${name2}" is installed`);
   const defined = definitions.find((plugin) => plugin.name === name2);
-  return defined && sidecars && !isPodPartial && !working2 ? { kind: "not-mounted", plugin: defined } : { kind: "not-found", name: name2 };
+  return defined && sidecars && !isPodPartial && !working ? { kind: "not-mounted", plugin: defined } : { kind: "not-found", name: name2 };
 }
 function byDiscovery(source, install, isAsked) {
   const { sidecars, listedPlugins, isPodPartial, versions } = install;
@@ -46574,7 +46938,8 @@ function urlsWithCredentials(objects) {
 var isAppOverlay = ({ paths }) => paths.length === 0;
 function yamlOf(entry) {
   const target2 = entry?.target;
-  return target2?.kind === "file" ? readYaml(target2.file) : target2?.kind === "inline" ? target2.yaml : void 0;
+  if (target2?.kind === "file") return readYaml(target2.file);
+  return target2?.kind === "inline" ? target2.yaml : void 0;
 }
 function basesOf({ entries }) {
   const bases = [];
@@ -46628,152 +46993,6 @@ function markIn(files, plugin) {
   return void 0;
 }
 
-// src/helm/remote-dependency.ts
-async function pullDependency(node, lock, source) {
-  const [name2, written, range2] = [getString(node, "name"), getString(node, "repository"), getRaw(node, "version")];
-  if (written === "" || written.startsWith("file://")) return void 0;
-  const alias = /^(?:@|alias:)(.*)/.exec(written)?.[1];
-  const repository = alias === void 0 ? written : source.urlNamed(alias);
-  const skip = (cause) => ({
-    repository: repository ?? written,
-    pulled: notLookedUp(`${written} ${name2}`, cause)
-  });
-  if (repository === void 0) return skip("no repository Secret here has that name");
-  if (hasPlaceholder(`${name2} ${repository} ${range2}`)) return skip("it holds a placeholder");
-  const pins = getItems(lock, "dependencies").filter((pin) => getString(pin, "name") === name2);
-  const pinned = pins.map((pin) => getRaw(pin, "version")).find((pin) => satisfies(pin, range2) !== false);
-  const inRegistry = /^oci:\/\/(.*)/.exec(repository)?.[1];
-  const request2 = {
-    kind: inRegistry === void 0 ? "index" : "oci",
-    repository: inRegistry ?? repository,
-    name: name2,
-    version: pinned ?? range2,
-    resolvedBy: "helm"
-  };
-  return { repository, request: request2, pulled: await source.pull(request2) };
-}
-
-// src/helm/chart.ts
-var isChart = (tree, path2) => tree.lookup(joinPath(path2, "Chart.yaml")).kind === "file";
-var nameOfChart = ({ tree, path: path2 }) => path2 || (tree.origin.download?.name ?? ".");
-var startOfChart = ({ path: path2, tree, metadata }) => metadata ?? startOfPath(joinPath(path2, "Chart.yaml"), tree.origin);
-var listedDependencies = (metadata, requirements) => getItems(get(metadata, "dependencies") ?? get(requirements, "dependencies"));
-async function loadChart(tree, path2, source) {
-  const read = (name2) => readFileAt(tree, joinPath(path2, name2));
-  const [chartFile, valuesFile, requirements] = await Promise.all([
-    read("Chart.yaml"),
-    read("values.yaml"),
-    read("requirements.yaml")
-  ]);
-  const metadata = firstNode(chartFile);
-  const listed = listedDependencies(metadata, firstNode(requirements));
-  const isVendored = listed.length > 0 ? await vendoredIn(tree, joinPath(path2, "charts"), listed) : () => false;
-  const lockName = getString(metadata, "apiVersion") === "v2" ? "Chart.lock" : "requirements.lock";
-  const [lockFile, ignoreFile] = listed.length > 0 ? await Promise.all([read(lockName), read(".helmignore")]) : [];
-  const lock = ignoredBy(ignoreFile, lockName) ? void 0 : lockFile;
-  const isBuilt = !listed.every((node) => isVendored(getString(node, "name")));
-  const dependencies = await Promise.all(
-    listed.map(async (node) => {
-      const name2 = getString(node, "name");
-      const [local, remote] = await Promise.all([
-        locateLocal(tree, path2, node),
-        isBuilt ? pullDependency(node, firstNode(lock), source) : void 0
-      ]);
-      const hiddenBy = ignoredBy(ignoreFile, `charts/${name2}-0.0.0.tgz`);
-      return { node, name: name2, isVendored: isVendored(name2), local, remote, hiddenBy };
-    })
-  );
-  return {
-    tree,
-    path: path2,
-    files: [chartFile, valuesFile].filter((file) => file !== void 0),
-    metadata,
-    get values() {
-      return firstNode(valuesFile);
-    },
-    dependencies,
-    lock
-  };
-}
-function ignoredBy(ignoreFile, path2) {
-  const file = ignoreFile && textOfFile(ignoreFile);
-  if (!file || /^\s*!/m.test(file.text)) return void 0;
-  const line = [...file.text.matchAll(/^[ \t]*([^#\s].*?)\s*$/gm)].find(([, written = ""]) => {
-    const pattern = written.replace(/\/$/, "");
-    const isForFolders = written.endsWith("/");
-    const candidates3 = isForFolders ? foldersAbove(path2) : [path2, ...foldersAbove(path2)];
-    const matches5 = compileGlob(pattern.replace(/^\//, ""), "match");
-    return candidates3.some((one) => one !== "" && matches5(pattern.includes("/") ? one : baseName(one)));
-  });
-  return line && { file, start: line.index, end: line.index + line[0].trimEnd().length };
-}
-async function vendoredIn(tree, path2, listed) {
-  const folder = tree.lookup(path2);
-  if (folder.kind !== "directory") return () => folder.kind === "submodule";
-  const wanted = listed.map((node) => getString(node, "name"));
-  const nameOf3 = async (child) => {
-    const childPath = joinPath(folder.path, child);
-    if (!child.endsWith(".tgz")) return getString(firstNode(await readFileAt(tree, `${childPath}/Chart.yaml`)), "name");
-    return wanted.find((name2) => isArchiveOf(child, name2)) ?? nameInArchive(await readFileAt(tree, childPath));
-  };
-  const names2 = await Promise.all(tree.children(folder.path).map(async (child) => await nameOf3(child) || child));
-  return (one) => names2.some((name2) => name2 === one || name2.endsWith(".tgz") && name2.startsWith(one));
-}
-var isArchiveOf = (file, name2) => file.startsWith(name2) && /^-v?\d[^/]*\.tgz$/.test(file.slice(name2.length));
-function nameInArchive(file) {
-  const entries = file && unpack(file.bytes);
-  if (!file || !entries || isUnverified(entries)) return void 0;
-  const chartFile = entries.find(({ path: path2 }) => /^[^/]+\/Chart\.yaml$/.test(path2));
-  return chartFile && getString(firstNode({ ...file, bytes: chartFile.bytes }), "name");
-}
-async function locateLocal(tree, chart, dependency) {
-  const relative3 = /^file:\/\/(?!\/)(.*)$/.exec(getString(dependency, "repository"))?.[1];
-  if (relative3 === void 0) return void 0;
-  const path2 = joinPath(chart, relative3);
-  const found = tree.lookup(path2);
-  if (found.kind === "submodule" || found.kind === "outside" && tree.origin.kind === "foreign") return void 0;
-  if (found.kind !== "directory")
-    return { path: path2, fault: found.kind === "outside" ? "leaves the repository" : "does not exist" };
-  if (!isChart(tree, found.path)) return { path: path2, fault: "holds no Chart.yaml" };
-  const metadata = firstNode(await readFileAt(tree, joinPath(found.path, "Chart.yaml")));
-  const name2 = getString(metadata, "name");
-  const version = getRaw(metadata, "version");
-  const wanted = getRaw(dependency, "version");
-  if (name2 && name2 !== getString(dependency, "name")) return { path: path2, fault: `holds the chart "${name2}"` };
-  return {
-    path: found.path,
-    version,
-    fault: wanted && satisfies(version, wanted) === false ? `holds version ${version}, not ${wanted}` : void 0
-  };
-}
-
-// src/helm/files.ts
-var chartFiles = (chart) => listChart(chart).files;
-var submodulesInChart = (chart) => listChart(chart).submodules;
-var listChart = memoize(({ tree, path: path2, dependencies }) => {
-  const files = /* @__PURE__ */ new Map();
-  const submodules = [];
-  const add = (prefix, from, folder) => {
-    const contents = contentsBelow(from, folder);
-    for (const [name2, found] of contents.files) files.set(prefix + name2, { tree: from, path: found });
-    for (const name2 of contents.submodules) submodules.push(prefix + name2);
-  };
-  add("", tree, path2);
-  const added = /* @__PURE__ */ new Set();
-  for (const { name: name2, isVendored, local, remote } of dependencies) {
-    const folder = `charts/${baseName(name2)}`;
-    if (local && !local.fault && !isVendored) add(`${folder}/`, tree, local.path);
-    const pulled = remote?.pulled;
-    if (pulled?.status !== "found" || added.has(pulled.tree) || isChart(tree, joinPath(path2, folder))) continue;
-    for (const file of files.keys()) if (isArchiveOf(file, folder)) files.delete(file);
-    add(files.has(`${folder}/Chart.yaml`) ? `${folder}-${added.size}/` : `${folder}/`, pulled.tree, "");
-    added.add(pulled.tree);
-  }
-  return { files, submodules };
-});
-var isTemplate = (path2) => /^(charts\/[^/]+\/)*templates\//.test(path2);
-var isPartialTemplate = (path2) => isTemplate(path2) && baseName(path2).startsWith("_");
-
 // src/load/bypassed.ts
 async function findBypassedPlugins(sources2, installsOf2) {
   const bypassed = /* @__PURE__ */ new Map();
@@ -46791,18 +47010,11 @@ async function manifestsOf({ contents }) {
   if (kustomization) return manifestsOfBuild(kustomization);
   if (!chart) return [];
   const templates = [...chartFiles(chart)].filter(([name2, { tree }]) => isTemplate(name2) && !tree.origin.download);
-  return [
-    ...await readFilesAt(
-      chart.tree,
-      templates.map(([, { path: path2 }]) => path2)
-    ),
-    ...yamlFiles
-  ];
+  const paths = templates.map(([, { path: path2 }]) => path2);
+  return [...await readFilesAt(chart.tree, paths), ...yamlFiles];
 }
 function manifestsOfBuild(root) {
-  const reached = /* @__PURE__ */ new Set([root]);
-  for (const kustomization of reached) for (const { base } of basesOf(kustomization)) reached.add(base);
-  return [...reached].flatMap(({ entries }) => entries).flatMap(({ role, target: target2 }) => target2.kind === "file" && role !== "plugin" ? [target2.file] : []);
+  return withAllBases(root).flatMap(({ entries }) => entries).flatMap(({ role, target: target2 }) => target2.kind === "file" && role !== "plugin" ? [target2.file] : []);
 }
 
 // src/load/producer.ts
@@ -46831,15 +47043,8 @@ function appsOfEnvironment(graph, checkout) {
 }
 var qualifiedName = ({ name: name2, namespace: namespace2 }) => `${getRaw(namespace2)}/${getRaw(name2)}`;
 function leadsInto(tree, root) {
-  const reached = /* @__PURE__ */ new Set([root]);
-  for (const kustomization of reached) {
-    const namesMissingPath = kustomization.entries.some(
-      ({ target: target2 }) => target2.kind === "missing" && target2.tree === tree
-    );
-    if (kustomization.tree === tree || namesMissingPath) return true;
-    for (const { base } of basesOf(kustomization)) reached.add(base);
-  }
-  return false;
+  const isMissingInTree = ({ target: target2 }) => target2.kind === "missing" && target2.tree === tree;
+  return withAllBases(root).some((one) => one.tree === tree || one.entries.some(isMissingInTree));
 }
 
 // src/kustomize/build-options.ts
@@ -48622,7 +48827,7 @@ var Inst = class Inst2 {
     }
   }
 };
-var Queue = class Queue2 {
+var Queue2 = class Queue3 {
   constructor(numInst) {
     this.sparse = new Int32Array(numInst);
     this.densePcs = new Int32Array(numInst);
@@ -48634,7 +48839,7 @@ var Queue = class Queue2 {
   static INITIAL_THREADS = 32;
   init(ncap) {
     this.ncap = ncap;
-    const needed = Math.min(this.densePcs.length, Queue2.INITIAL_THREADS) * ncap;
+    const needed = Math.min(this.densePcs.length, Queue3.INITIAL_THREADS) * ncap;
     if (!this.denseCaps || this.denseCaps.length < needed) this.denseCaps = new Int32Array(needed);
   }
   growCaps(needed) {
@@ -48687,8 +48892,8 @@ var Machine = class Machine2 {
     const m4 = new Machine2();
     m4.prog = re22.prog;
     m4.re2 = re22;
-    m4.q0 = new Queue(m4.prog.numInst());
-    m4.q1 = new Queue(m4.prog.numInst());
+    m4.q0 = new Queue2(m4.prog.numInst());
+    m4.q1 = new Queue2(m4.prog.numInst());
     m4.addStack = new Int32Array(2 * (m4.prog.numInst() + 1));
     m4.matched = false;
     m4.matchcap = new Int32Array(m4.prog.numCap < 2 ? 2 : m4.prog.numCap);
@@ -53702,575 +53907,6 @@ var listsNamespace = (patterns, namespace2) => patterns.some(
   (pattern) => /^\/.*\/$/.test(pattern) ? compileRegexp(pattern.slice(1, -1))?.test(namespace2) ?? true : compileGlob(pattern, "gobwas")(namespace2)
 );
 
-// src/kube/key.ts
-var CLUSTER_SCOPED = new Map(
-  Object.entries({
-    v1: "ComponentStatus Namespace Node PersistentVolume",
-    "admissionregistration.k8s.io/*": "MutatingWebhookConfiguration ValidatingWebhookConfiguration",
-    "apiextensions.k8s.io/*": "CustomResourceDefinition",
-    "apiregistration.k8s.io/*": "APIService",
-    "certificates.k8s.io/*": "CertificateSigningRequest",
-    "flowcontrol.apiserver.k8s.io/v1beta1": "FlowSchema PriorityLevelConfiguration",
-    "networking.k8s.io/*": "IngressClass",
-    "node.k8s.io/*": "RuntimeClass",
-    "policy/v1beta1": "PodSecurityPolicy",
-    "rbac.authorization.k8s.io/*": "ClusterRole ClusterRoleBinding",
-    "scheduling.k8s.io/*": "PriorityClass",
-    "storage.k8s.io/*": "CSIDriver CSINode StorageClass VolumeAttachment"
-  }).flatMap(([pattern, kinds]) => {
-    const apiVersions = ["v1", "v1beta1"].map((version) => pattern.replace("*", version));
-    return kinds.split(" ").map((kind) => [kind, apiVersions]);
-  })
-);
-var isClusterScoped = ({ kind, apiVersion }) => CLUSTER_SCOPED.get(kind)?.includes(apiVersion) === true;
-var effectiveNamespace = (id2) => isClusterScoped(id2) ? "_non_namespaceable_" : id2.namespace || "default";
-var objectKey = (id2) => `${id2.name} ${id2.kind} ${effectiveNamespace(id2)} ${id2.apiVersion}`;
-
-// src/kustomize/resource.ts
-var NO_NOTES = {};
-var NO_IDS2 = [];
-var resourceOf = ({ id: id2, at: at2, body }, isPartial = false, notes = NO_NOTES) => ({
-  id: id2,
-  at: at2,
-  body,
-  content: body,
-  renames: void 0,
-  previousIds: NO_IDS2,
-  isPartial,
-  isUnsure: false,
-  isAsWritten: false,
-  notes
-});
-var withNotes = (resource, notes) => ({
-  ...resource,
-  notes: { ...resource.notes, ...notes }
-});
-function renamedBody(content, renames) {
-  if (!renames) return content;
-  return lazy(() => {
-    const body = content();
-    const metadata = get(body, "metadata");
-    if (body?.kind !== "map" || metadata?.kind !== "map") return body;
-    const fields2 = new Map(metadata.fields);
-    for (const [key, value] of Object.entries(renames)) {
-      const old = fields2.get(key) ?? metadata;
-      if (typeof value !== "string") fields2.set(key, value);
-      else if (old.kind !== "unknown")
-        fields2.set(key, old.kind === "scalar" ? withText(old, value) : newText(old, value));
-    }
-    return withField(body, "metadata", newMapping(metadata, fields2));
-  });
-}
-function rename2(resource, key, value) {
-  const renames = { ...resource.renames, [key]: value };
-  const text = typeof value === "string" ? value : getRaw(value);
-  const id2 = text ? { ...resource.id, [key]: text } : resource.id;
-  return { ...resource, id: id2, renames, body: renamedBody(resource.content, renames) };
-}
-function withContent(resource, node) {
-  const content = () => node;
-  return { ...resource, content, body: renamedBody(content, resource.renames), isAsWritten: false };
-}
-function withBody(resource, node) {
-  const body = () => node;
-  const parts = [get(node, "kind"), get(node, "metadata", "name"), get(node, "metadata", "namespace")];
-  const isIdUnknown = parts.some((part) => part?.kind === "unknown");
-  const written = isIdUnknown ? resource.id : objectIdOf(node);
-  const id2 = isSameId(written, resource.id) ? resource.id : written;
-  const isUnsure = resource.isUnsure || isIdUnknown;
-  const edited = { ...resource, id: id2, body, content: body, renames: void 0, isAsWritten: false, isUnsure };
-  return id2 === resource.id ? edited : withNotes(edited, { isRenamedByEdit: true });
-}
-var isSameId = (a2, b4) => a2.name === b4.name && a2.namespace === b4.namespace && a2.kind === b4.kind && a2.apiVersion === b4.apiVersion;
-function storePreviousId(resource) {
-  const { id: id2, previousIds } = resource;
-  return previousIds.at(-1) === id2 ? resource : { ...resource, previousIds: [...previousIds, id2] };
-}
-var isCertain = ({ isPartial, isUnsure }) => !isPartial && !isUnsure;
-var isTemplated = ({ name: name2, namespace: namespace2 }) => hasPlaceholder(name2) || hasPlaceholder(namespace2);
-var isContentField = (key) => !/^(apiVersion|kind|metadata)$|\//.test(key);
-function withUnknownContent(resource, at2, why) {
-  const content = lazy(() => {
-    const before = resource.content();
-    const fields2 = new Map(getFields(before));
-    for (const key of ["spec", ...fields2.keys()].filter(isContentField)) fields2.set(key, newUnknown(at2, why));
-    return before && newMapping(before, fields2);
-  });
-  if (resource.notes.isOpaque) content();
-  const body = renamedBody(content, resource.renames);
-  return withNotes({ ...resource, content, body, isAsWritten: false }, { isOpaque: true });
-}
-function describeObject({ id: { kind, name: name2, namespace: namespace2 }, at: at2 }) {
-  if (at2.file.origin.kind === "foreign") return "an object of another repository";
-  return `${kind} "${name2}"${namespace2 && ` in ${namespace2}`}`;
-}
-function previousIdsOf({ id: { apiVersion }, previousIds }) {
-  const isCurrent = previousIds.every((id2) => id2.apiVersion === apiVersion);
-  return isCurrent ? previousIds : previousIds.map((id2) => ({ ...id2, apiVersion }));
-}
-var originalIdOf = (resource) => previousIdsOf(resource)[0] ?? resource.id;
-var allIdsOf = (resource) => [...previousIdsOf(resource), resource.id];
-function answersTo(resource, wanted) {
-  const matches5 = (id2) => id2.name === wanted.name && id2.kind === wanted.kind && effectiveNamespace(id2) === effectiveNamespace(wanted);
-  return resource.id.apiVersion === wanted.apiVersion && (matches5(resource.id) || resource.previousIds.some(matches5));
-}
-
-// src/kustomize/accumulator.ts
-function update(into, change2) {
-  const changed = [];
-  into.budget.visit(into.resources.length);
-  for (const resource of into.resources) {
-    const result2 = change2(resource);
-    if (result2 && result2 !== resource) into.budget.edit(result2);
-    if (result2) changed.push(result2);
-  }
-  into.resources = changed;
-}
-function select(into, isWanted) {
-  into.budget.visit(into.resources.length);
-  return into.resources.filter(isWanted);
-}
-function matchesOf(into, wanted) {
-  const exact = select(into, (resource) => answersTo(resource, wanted));
-  if (exact.length > 0) return exact;
-  const { clusterScoped } = into.schema.table;
-  const hasNoNamespace = clusterScoped.includes(`${wanted.apiVersion} ${wanted.kind}`);
-  return select(
-    into,
-    ({ isPartial, id: id2 }) => (isPartial || hasNoNamespace) && id2.kind === wanted.kind && id2.name === wanted.name
-  );
-}
-function replace(into, old, edited) {
-  if (edited) into.budget.edit(edited);
-  into.resources.splice(into.resources.indexOf(old), 1, ...edited ? [edited] : []);
-}
-var knowsEveryName = ({ isComplete, resources }) => isComplete && !resources.some((resource) => resource.isUnsure || isTemplated(resource.id));
-var hasUnmovedObjects = ({ resources }) => resources.some(({ notes }) => notes.isUnmoved);
-function addGap(into, gap) {
-  into.isComplete = false;
-  into.gaps.push(gap);
-}
-function addValueGap(into, at2, why) {
-  const isExplained = !into.isComplete || into.faults.some(({ since, until }) => !since && !until);
-  if (!isExplained && into.gaps.at(-1)?.at !== at2) into.gaps.push({ at: at2, why });
-}
-function unknownValue(into, at2, why) {
-  addValueGap(into, at2, why);
-  return newUnknown(at2, why);
-}
-function markContentUnknown(into, resource, at2, why) {
-  addValueGap(into, at2, why);
-  return withUnknownContent(resource, at2, why);
-}
-function arrivalOf({ arrivals }, { at: at2 }) {
-  return arrivals.findLast(({ resources }) => resources.some((resource) => resource.at === at2))?.at ?? at2;
-}
-function withBases(top) {
-  const all2 = /* @__PURE__ */ new Set([top]);
-  for (const { bases } of all2) for (const base of bases) all2.add(base);
-  return [...all2];
-}
-function markUnknown(into, at2, why, touches = () => true) {
-  addGap(into, { at: at2, why });
-  update(
-    into,
-    (resource) => touches(resource) ? { ...withUnknownContent(resource, at2, why), isUnsure: true } : resource
-  );
-}
-var unmodelled = (message2) => ({ reason: "transformer", message: message2 });
-
-// src/kustomize/budget.ts
-var BuildLimit = class extends Error {
-};
-var OWN_STEPS = 2e5;
-var SHARED_STEPS = 2e7;
-var STEPS_PER_EDIT = 50;
-var NODES_PER_STEP = 10;
-var LONGEST_NAME = 2e3;
-var BuildBudget = class {
-  constructor(shared) {
-    this.shared = shared;
-  }
-  shared;
-  left = OWN_STEPS;
-  visit(steps) {
-    this.left -= steps;
-    if (this.left >= 0) return;
-    this.shared.left += this.left;
-    this.left = 0;
-    if (this.shared.left < 0) throw new BuildLimit(`large builds take more than ${SHARED_STEPS} steps in all`);
-  }
-  /** For an edit that looks at the whole of an object, which aliases can make far larger than its text. */
-  walk(body) {
-    this.visit(countNodes(body) / NODES_PER_STEP);
-  }
-  edit({ id: id2, previousIds }) {
-    if (id2.name.length > LONGEST_NAME) throw new BuildLimit(`a name grows beyond ${LONGEST_NAME} characters`);
-    this.visit(STEPS_PER_EDIT + previousIds.length + id2.name.length / 10);
-  }
-};
-function countNodes(node) {
-  let count = 1;
-  if (node.kind === "map") for (const child of node.fields.values()) count += countNodes(child);
-  if (node.kind === "list") for (const child of node.items) count += countNodes(child);
-  return count;
-}
-var measure = memoize((node) => {
-  const children = node.kind === "map" ? node.fields.values() : node.kind === "list" ? node.items : [];
-  const size3 = { count: 1, depth: 1 };
-  for (const child of children) {
-    const { count, depth } = measure(child);
-    size3.count += count;
-    size3.depth = Math.max(size3.depth, depth + 1);
-  }
-  return size3;
-});
-function isOvergrown(body) {
-  const { count, depth } = measure(body);
-  return count > LIMITS.copiedNodes || depth > LIMITS.nesting;
-}
-var OVERGROWN = {
-  reason: "limit",
-  message: `a patch or a replacement grows it beyond ${LIMITS.copiedNodes} values or ${LIMITS.nesting} levels`
-};
-var LARGEST_PATTERN = 1e4;
-function patternSize(pattern) {
-  const repeats = [...pattern.matchAll(/(\d{1,4}),?\}/g)].reduce((all2, [, count]) => all2 * (Number(count) || 1), 1);
-  return pattern.length * Math.min(repeats, 1e3);
-}
-var isCostly = (pattern) => patternSize(pattern) > LARGEST_PATTERN;
-var COSTLY = {
-  reason: "limit",
-  message: `a selector's regular expression is longer than ${LARGEST_PATTERN} characters with its repeats written out`
-};
-
-// src/kustomize/scalars.ts
-var isQuoted = (scalar) => scalar.isQuoted ?? scalar.style !== "plain";
-var isDate = (scalar) => (scalar.isUntagged ? !scalar.isQuoted : scalar.style === "plain" && scalar.isQuoted === void 0) && isTimestamp(scalar.text);
-var looksTyped = (text) => typeof plainScalar(text) !== "string";
-var needsQuotes = (text) => looksTyped(text) || /\n|^[\s!"#%&'*,>@[\]`{|}]|^[-?:](\s|$)|[\s:]$|: | #/.test(text) || isTimestamp(text);
-function builtText(at2, text) {
-  return { ...newText(at2, text), isQuoted: text.includes("\n") || text !== "" && looksTyped(text) };
-}
-function untagged(at2, text) {
-  return { ...plainCopy(at2), text, value: resourceScalar(text), isQuoted: false, isUntagged: true };
-}
-function plainCopy({
-  kind,
-  file,
-  start,
-  end,
-  keyStart,
-  keyEnd,
-  value,
-  text,
-  style,
-  assumption
-}) {
-  const copy = { kind, file, start, end, keyStart, keyEnd, value, text, style };
-  return assumption ? { ...copy, assumption } : copy;
-}
-var lastRevision = 0;
-function inPlaceOf(old, next) {
-  const link2 = old?.kind === "scalar" ? old.link : void 0;
-  return link2 ? { ...next, link: link2, revision: ++lastRevision } : next;
-}
-var quotedAsString = (scalar) => ({
-  ...scalar,
-  isQuoted: true,
-  value: scalar.text,
-  tagged: scalar.value
-});
-function overwrite(old, next) {
-  if (old?.kind !== "scalar") return next;
-  const quoted = isQuoted(old);
-  if (quoted === isQuoted(next)) return inPlaceOf(old, next);
-  if (!quoted && next.isUntagged) return inPlaceOf(old, untagged(next, next.text));
-  if (!quoted || typeof next.value === "string" || next.isUntagged)
-    return inPlaceOf(old, { ...next, isQuoted: quoted, value: quoted ? next.text : next.value });
-  return inPlaceOf(old, quotedAsString(next));
-}
-function mapScalars(node, change2) {
-  const visit = (child) => child.kind === "scalar" ? change2(child) : mapChildren(child, visit);
-  return visit(node);
-}
-function settleLinks(body) {
-  const latest = /* @__PURE__ */ new Map();
-  mapScalars(body, (scalar) => {
-    const { link: link2, revision = 0 } = scalar;
-    if (link2 && revision > (latest.get(link2)?.revision ?? 0)) latest.set(link2, scalar);
-    return scalar;
-  });
-  return latest.size === 0 ? body : mapScalars(body, (scalar) => (scalar.link && latest.get(scalar.link)) ?? scalar);
-}
-function formatDate(text) {
-  const [, date = "", time = "0:0:0", fraction = "", zone = "Z"] = /^([\d-]+)(?:[Tt ]([\d:]+)(\.\d+)?(.+)?)?$/.exec(text) ?? [];
-  const padded = (digits) => digits.replace(/\d+/g, (number) => number.padStart(2, "0"));
-  const nanoseconds = fraction.slice(0, 10).replace(/\.?0*$/, "");
-  return `${padded(date)}T${padded(time)}${nanoseconds}${/^.00:00$/.test(zone) ? "Z" : zone}`;
-}
-var printed = (scalar) => isDate(scalar) ? builtText(scalar, formatDate(scalar.text)) : scalar;
-function formatNumber(value) {
-  const size3 = Math.abs(value);
-  if (size3 === 0 || size3 >= 1e-4 && size3 < 1e6) return String(value);
-  return value.toExponential().replace(/e([-+])(\d)$/, "e$10$2");
-}
-function throughJson(node) {
-  return mapScalars(node, (written) => {
-    if (written.mistyped) return written;
-    const scalar = printed(written);
-    const { value } = scalar;
-    const text = typeof value === "number" ? formatNumber(value) : String(value);
-    const quoted = isText(scalar) && needsQuotes(text);
-    const isSame = text === scalar.text && quoted === isQuoted(scalar) && !scalar.link && !scalar.isUntagged && !("tagged" in scalar);
-    if (isSame) return scalar;
-    const normal = { ...plainCopy(scalar), text, isQuoted: quoted };
-    return normal;
-  });
-}
-function asStrings(pairs2) {
-  return mapChildren(pairs2, (value) => {
-    if (value.kind === "unknown") return value;
-    if (value.kind !== "scalar") return builtText(value, "");
-    if (isText(value) && !isDate(value) && !value.link) return value;
-    const text = { ...plainCopy(value), value: value.text, isQuoted: looksTyped(value.text) };
-    return text;
-  });
-}
-
-// src/kustomize/rewrite.ts
-var Refusal = class extends Error {
-  constructor(reason) {
-    super(reason.help);
-    this.reason = reason;
-  }
-  reason;
-};
-var wrongShape = (culprit, field, wanted, quote2 = "wrong node kind") => new Refusal({
-  culprit,
-  describe: (object) => `${field} of ${object} has ${describeShape(culprit)} where kustomize needs ${wanted}`,
-  help: `Kustomize would report: ${quote2}`
-});
-function describeShape(node) {
-  if (node.kind !== "scalar") return describeType(node);
-  return node.value === null ? "nothing" : `a ${typeof node.value}`;
-}
-function rewrite(step, resource, edit) {
-  const before = edit.touchesId ? resource.body() : resource.content();
-  if (!before) return resource;
-  try {
-    const changed = edit.change(before);
-    if (changed === before) return resource;
-    if (resource.notes.hasLinks) step.into.budget.walk(changed);
-    const after = resource.notes.hasLinks ? settleLinks(changed) : changed;
-    return edit.touchesId ? withBody(resource, after) : withContent(resource, after);
-  } catch (error2) {
-    if (!(error2 instanceof Refusal)) throw error2;
-    return reportRefusal(step, resource, edit, error2.reason);
-  }
-}
-var DOES_NOT_APPLY = unmodelled("an edit does not apply to what is known of it");
-function reportRefusal(step, resource, edit, reason) {
-  const { culprit, describe: describe7, help, since = edit.since } = reason;
-  const at2 = reason.at ?? (typeof edit.at === "function" ? edit.at() : edit.at);
-  const mayBeFilledIn = culprit && (isText(culprit) && hasPlaceholder(culprit.value) || isTemplateAt(culprit));
-  const isKnown2 = isCertain(resource) && !resource.notes.isOpaque && !step.into.config.isPartial;
-  if (!isKnown2 || reason.isTemplated || mayBeFilledIn) {
-    addValueGap(step.into, at2, DOES_NOT_APPLY);
-    return edit.touchesAll ? withUnknownContent(resource, at2, DOES_NOT_APPLY) : resource;
-  }
-  const related = culprit && { at: culprit, message: "the value" };
-  step.fail({ kind: "invalid", at: at2, message: describe7(describeObject(resource)), help, since, related });
-  return edit.touchesAll && !since ? withUnknownContent(resource, at2, DOES_NOT_APPLY) : resource;
-}
-
-// src/kube/object.ts
-var objectOf = (node) => ({ id: objectIdOf(node), at: node, body: () => node });
-function objectsIn(document2) {
-  const items = document2.hasItems ? get(document2.node(), "items") : void 0;
-  if (items?.kind === "list") return items.items.map(objectOf);
-  return document2.shape === "map" ? [{ id: document2.id, at: document2.at, body: () => document2.node() }] : [];
-}
-var groupOf = ({ apiVersion }) => apiVersion.slice(0, Math.max(0, apiVersion.indexOf("/")));
-var versionOf = ({ apiVersion }) => apiVersion.slice(apiVersion.indexOf("/") + 1);
-
-// src/kustomize/transform/field-specs.ts
-var SECTIONS = [
-  "namePrefix",
-  "nameSuffix",
-  "namespace",
-  "commonLabels",
-  "labels",
-  "templateLabels",
-  "commonAnnotations",
-  "varReference",
-  "images",
-  "replicas"
-];
-function splitPath(path2, delimiter2) {
-  const steps = path2.split(delimiter2 === "/" ? /(?<!\\)\// : /(?<!\\)\./);
-  if (steps.length > 1 && steps[0] === "") steps.shift();
-  return steps.map((step) => step.replaceAll(`\\${delimiter2}`, delimiter2));
-}
-function fieldSpec({ group, version, kind }, path2, creates, at2) {
-  const steps = splitPath(path2, "/");
-  if (steps.length > LIMITS.nesting) throw new BuildLimit(`a field spec has more than ${LIMITS.nesting} steps`);
-  return { group, version, kind, path: path2, steps, creates, at: at2 };
-}
-var readGvk = (node) => ({
-  group: getString(node, "group"),
-  version: getString(node, "version"),
-  kind: getString(node, "kind")
-});
-var readFieldSpec = (node) => fieldSpec(readGvk(node), getString(node, "path"), isTrue(node, "create"), node);
-var gvkOf = (id2) => ({ group: groupOf(id2), version: versionOf(id2), kind: id2.kind });
-var fitsGvk = ({ group, version, kind }, id2) => (!kind || kind === id2.kind) && (!group || group === groupOf(id2)) && (!version || version === versionOf(id2));
-var selectsGvk = ({ group, version, kind }, other2) => (!kind || kind === other2.kind) && (!group || group === other2.group) && (!version || version === other2.version);
-var isForId = ({ steps: [first, second] }) => first === "kind" || first === "apiVersion" || first === "metadata" && /^name(space)?$/.test(second ?? "name");
-function editFields(body, spec, { set: set3, creation }) {
-  const { steps, path: path2 } = spec;
-  const visit = (node, depth) => {
-    const step = steps[depth];
-    if (node.kind === "unknown") return node;
-    if (step === void 0) return set3(node);
-    if (node.kind === "list") return mapChildren(node, (item) => visit(item, depth));
-    if (node.kind === "scalar") {
-      if (node.value === null) return node;
-      const field = steps.slice(0, depth).join(".").replaceAll("[]", "");
-      throw wrongShape(node, field, "a mapping", `considering field '${path2}': expected sequence or mapping node`);
-    }
-    const isList = step.endsWith("[]");
-    const key = isList ? step.slice(0, -2) : step;
-    if (spec.at && /^(\d*|[*-]|\[.*\])$/.test(key)) throw noFieldName(spec);
-    const child = node.fields.get(key);
-    let start = child;
-    if (isList && child && isNull(child)) start = newSequence(child, []);
-    else if (!isList && spec.creates && creation && (!child || isNull(child))) {
-      const isScalar2 = depth === steps.length - 1 && creation.kind === "scalar";
-      start = isScalar2 ? { ...newScalar(creation.at, null), style: "plain" } : newMapping(creation.at, /* @__PURE__ */ new Map());
-    }
-    const edited = start && visit(start, depth + 1);
-    return edited === child ? node : withField(node, key, edited);
-  };
-  try {
-    return visit(body, 0);
-  } catch (error2) {
-    throw error2 instanceof Refusal && spec.since ? new Refusal({ ...error2.reason, since: spec.since }) : error2;
-  }
-}
-var noFieldName = ({ path: path2, at: at2 }) => new Refusal({
-  at: at2,
-  describe: (object) => `the path "${path2}" cannot be followed in ${object}`,
-  help: "Write field names only; a list needs no index. Kustomize would report: considering field"
-});
-var editEachField = (body, specs2, edit) => specs2.reduce((node, spec) => editFields(node, spec, edit), body);
-
-// src/kustomize/transform/images.ts
-var CONTAINERS = ["spec", "template", "spec", "containers"];
-var APP_OVERRIDE = "gitops-lint/override";
-function splitImageName(image) {
-  const [, name2 = "", tag = "", digest = ""] = /^((?:[^/]+\/)?[^:@]*)(?::([^@]*))?(?:@(.*))?$/s.exec(image) ?? [];
-  return { name: name2, tag, digest };
-}
-var TAG_AND_DIGEST = "(:[a-zA-Z0-9_.{}-]*)?(@sha256:[a-zA-Z0-9_.{}-]*)?$";
-var matcherOf = byText(
-  (name2) => /^[\w./:@-]*$/.test(name2) ? new RegExp(`^${name2}${TAG_AND_DIGEST}`) : compileRegexp(`^${name2}${TAG_AND_DIGEST}`)
-);
-function matches2(entry, image) {
-  const name2 = getRaw(entry, "name");
-  const matcher = matcherOf(name2);
-  if (matcher) return matcher.test(image);
-  throw new Refusal({
-    at: get(entry, "name"),
-    isTemplated: hasPlaceholder(name2),
-    describe: () => `the image name "${name2}" is not a regular expression`,
-    help: 'Write ".*" for any text. Kustomize would report: invalid memory address or nil pointer dereference'
-  });
-}
-function updated(old, entry) {
-  const unknown = unknownIn(entry);
-  if (unknown) return newUnknown(unknown, unknown.why);
-  const [newName, newTag, newDigest, tagSuffix] = ["newName", "newTag", "digest", "tagSuffix"].map(
-    (key) => getRaw(entry, key)
-  );
-  const parts = splitImageName(old.text);
-  let { tag, digest } = parts;
-  if (newTag || newDigest) [tag, digest] = [newTag ?? "", newDigest ?? ""];
-  else if (tagSuffix) [tag, digest] = [tag + tagSuffix, ""];
-  const text = `${newName || parts.name}${tag && `:${tag}`}${digest && `@${digest}`}`;
-  const setter = ["newTag", "digest", "tagSuffix", "newName"].map((key) => get(entry, key)).find((one) => getRaw(one));
-  return overwrite(old, untagged(setter?.kind === "scalar" ? setter : old, text));
-}
-function inContainers(node, set3) {
-  const inContainer2 = (container2) => {
-    if (container2.kind === "unknown" || isNull(container2)) return container2;
-    if (container2.kind !== "map") throw wrongShape(container2, "a container", "a mapping");
-    const image = container2.fields.get("image");
-    const changed = image && set3(image);
-    return changed === image ? container2 : withField(container2, "image", changed);
-  };
-  const visit = (child, key) => {
-    if (child.kind === "scalar") return child;
-    const inner = mapChildren(child, visit);
-    const isContainers = inner.kind === "list" && (key === "containers" || key === "initContainers");
-    return isContainers ? mapChildren(inner, inContainer2) : inner;
-  };
-  return visit(node, "");
-}
-function editImages(body, specs2, change2) {
-  const set3 = (image) => {
-    if (image.kind === "unknown") return image;
-    if (image.kind !== "scalar") throw wrongShape(image, "an image", "a string");
-    return change2(image);
-  };
-  return editEachField(inContainers(body, set3), specs2, { set: set3 });
-}
-function setImages(step, entries, specs2) {
-  const { into, kustomization } = step;
-  const [first] = entries;
-  if (!first) return;
-  const costly = entries.find((entry) => isCostly(getRaw(entry, "name")));
-  if (costly) {
-    markUnknown(into, costly, COSTLY);
-    return;
-  }
-  const matched = /* @__PURE__ */ new Set();
-  let mayMatchAny = !into.isComplete;
-  update(into, (resource) => {
-    if (resource.id.kind === "CustomResourceDefinition") return resource;
-    const own2 = specs2.filter((spec) => fitsGvk(spec, resource.id));
-    const change2 = (body) => {
-      const images = /* @__PURE__ */ new Set();
-      into.budget.walk(body);
-      let result2 = editImages(body, own2, (image) => {
-        images.add(image.text);
-        return image;
-      });
-      into.budget.visit(images.size * entries.length);
-      for (const entry of entries) {
-        if (![...images].some((image) => matches2(entry, image))) continue;
-        matched.add(entry);
-        into.budget.walk(body);
-        result2 = editImages(result2, own2, (image) => {
-          const next = matches2(entry, image.text) ? updated(image, entry) : image;
-          if (next.kind === "unknown") addValueGap(into, next, next.why);
-          else images.add(getRaw(next));
-          return next;
-        });
-      }
-      mayMatchAny ||= [...images].some(hasPlaceholder);
-      return result2;
-    };
-    return rewrite(step, resource, { at: first, change: change2 });
-  });
-  mayMatchAny ||= into.gaps.length + into.faults.length > 0;
-  for (const entry of entries) {
-    const at2 = get(entry, APP_OVERRIDE);
-    if (at2)
-      into.selections.push({ kind: "image", at: at2, owner: kustomization, isMatched: mayMatchAny || matched.has(entry) });
-  }
-}
-
 // src/argocd/install/stubs.ts
 var ARGOCD_IMAGE = "quay.io/argoproj/argocd";
 var STUB = "gitops-lint/stub";
@@ -54342,6 +53978,7 @@ function upstreamInstall(at2) {
 }
 
 // src/argocd/install/pod.ts
+var CONTAINERS = ["spec", "template", "spec", "containers"];
 var COMMON_VOLUMES = [
   "var-files",
   "plugins",
@@ -54417,8 +54054,8 @@ function settingOf({ settings }, key) {
 var buildOptionsNode = (install) => install.buildOptions ?? get(install.settings, "kustomize.buildOptions");
 function buildOptionsOf(install, kustomizeVersion = "") {
   const common3 = install.buildOptions ? getRaw(install.buildOptions) : settingOf(install, "kustomize.buildOptions");
-  const own2 = kustomizeVersion && settingOf(install, `kustomize.buildOptions.${kustomizeVersion}`);
-  return common3 === void 0 ? void 0 : parseBuildOptions(`${common3} ${own2 ?? ""}`);
+  const own = kustomizeVersion && settingOf(install, `kustomize.buildOptions.${kustomizeVersion}`);
+  return common3 === void 0 ? void 0 : parseBuildOptions(`${common3} ${own ?? ""}`);
 }
 function mentions({ main }, word) {
   return ["command", "args", "env"].some(
@@ -55214,7 +54851,7 @@ var BUILTIN_CONFIGS = new Map(
     SuffixTransformer: withSpecs("suffix")
   })
 );
-var ADDED = new Map(
+var ADDED_IN = new Map(
   Object.entries({
     "4.5.0": "buildMetadata",
     "4.5.5": "labels.includeTemplates",
@@ -55224,6 +54861,8 @@ var ADDED = new Map(
     "5.7.0": "helmCharts.devel"
   }).flatMap(([version, paths]) => paths.split(" ").map((path2) => [path2, version]))
 );
+
+// src/kustomize/decode.ts
 function decodeStrictly(node, type2, path2, reject) {
   if (type2 === "any" || isNull(node) || node.kind === "unknown") return node;
   const wrongType2 = (wanted) => {
@@ -55243,50 +54882,47 @@ function decodeStrictly(node, type2, path2, reject) {
   if ("list" in type2) {
     if (node.kind !== "list") return wrongType2("a list");
     const items = node.items.flatMap((item) => {
-      if (path2 !== "patches" || item.kind !== "scalar" || isNull(item))
-        return decodeStrictly(item, type2.list, path2, reject) ?? [];
-      const [what, form] = item.text.includes("\n") ? ["this is a bare patch", "patch: |-"] : [`"${item.text}" is a bare name`, `path: ${item.text}`];
-      const help = `Write "- ${form}". Kustomize would report: cannot unmarshal string into Go struct field Kustomization.patches`;
-      reject({
-        kind: "invalid",
-        at: item,
-        message: `${what} under patches, which kustomize 5 rejects`,
-        help,
-        since: "5.0.0"
-      });
-      return newMapping(item, /* @__PURE__ */ new Map([["path", item]]));
+      if (path2 === "patches" && item.kind === "scalar" && !isNull(item)) return decodeBarePatch(item, reject);
+      return decodeStrictly(item, type2.list, path2, reject) ?? [];
     });
     return newSequence(node, items);
   }
   if (node.kind !== "map") return wrongType2("a mapping");
-  if ("fields" in type2) return decodeStruct(node.fields, node, type2, path2, reject);
+  if ("fields" in type2) return decodeStruct(node, type2, path2, reject);
   for (const [key, value] of node.fields) decodeStrictly(value, type2.map, `${path2}.${key}`, reject);
   return node;
 }
-function decodeStruct(written, at2, type2, path2, reject) {
+function decodeBarePatch(item, reject) {
+  const [what, form] = item.text.includes("\n") ? ["this is a bare patch", "patch: |-"] : [`"${item.text}" is a bare name`, `path: ${item.text}`];
+  const message2 = `${what} under patches, which kustomize 5 rejects`;
+  const help = `Write "- ${form}". Kustomize would report: cannot unmarshal string into Go struct field Kustomization.patches`;
+  reject({ kind: "invalid", at: item, message: message2, help, since: "5.0.0" });
+  return newMapping(item, /* @__PURE__ */ new Map([["path", item]]));
+}
+function decodeStruct(written, type2, path2, reject) {
   const fields2 = /* @__PURE__ */ new Map();
   const spellings = /* @__PURE__ */ new Map();
-  for (const [key, value] of written) {
+  for (const [key, value] of written.fields) {
     const field = type2.fields.get(key.toLowerCase());
-    const quoted = `Kustomize would report: invalid Kustomization: json: unknown field "${key}"`;
+    const quoted2 = `Kustomize would report: invalid Kustomization: json: unknown field "${key}"`;
     if (!field) {
       const guess = nearestField(key, type2);
       reject({
         kind: "invalid",
         at: keyOf(value),
         message: `"${key}" is not a field of ${path2 || "a kustomization"}`,
-        help: didYouMean(guess) + quoted
+        help: didYouMean(guess) + quoted2
       });
       continue;
     }
     const fieldPath = path2 ? `${path2}.${field.name}` : field.name;
-    const until = ADDED.get(fieldPath);
+    const until = ADDED_IN.get(fieldPath);
     if (until)
       reject({
         kind: "invalid",
         at: keyOf(value),
         message: `"${key}" needs kustomize ${until} or newer`,
-        help: `Upgrade Argo CD. ${quoted}`,
+        help: `Upgrade Argo CD. ${quoted2}`,
         until
       });
     if (fieldPath === "inventory")
@@ -55294,7 +54930,7 @@ function decodeStruct(written, at2, type2, path2, reject) {
         kind: "invalid",
         at: keyOf(value),
         message: '"inventory" was removed in kustomize 5',
-        help: quoted,
+        help: quoted2,
         since: "5.0.0"
       });
     const decoded = decodeStrictly(value, field.type, fieldPath, reject);
@@ -55302,7 +54938,7 @@ function decodeStruct(written, at2, type2, path2, reject) {
     fields2.set(field.name, decoded);
     spellings.set(field.name, key);
   }
-  return newMapping(at2, fields2);
+  return newMapping(written, fields2);
 }
 function decodeLoosely(written, root, name2, reject, rejectsUnknownFields = false) {
   const decode2 = (node, type2, path2) => {
@@ -55360,7 +54996,8 @@ var readKustomizationFile = memoize((file) => {
     ...checkType(node),
     ...checkNullEntries(node),
     ...checkPatches(node),
-    ...checkGenerators(node)
+    ...checkGenerators(node),
+    ...checkReplacements(written)
   ];
   return {
     at: at2,
@@ -55492,6 +55129,20 @@ function* checkGenerators(node) {
     }
   }
 }
+function* checkReplacements(kustomization) {
+  for (const entry of getItems(kustomization, "replacements")) {
+    const targets = get(entry, "targets");
+    const hasSource = get(entry, "source") ?? get(entry, "sourceValue");
+    if (!hasSource || targets?.kind !== "list" || targets.items.length > 0) continue;
+    yield {
+      kind: "invalid",
+      at: targets,
+      message: "a replacement's list of targets is empty",
+      help: "Remove the replacement. Kustomize would report: replacements must specify a source and at least one target",
+      since: "4.4.1"
+    };
+  }
+}
 
 // src/argocd/source/tool.ts
 var TOOLS = ["helm", "kustomize", "directory", "plugin"];
@@ -55614,6 +55265,16 @@ var AssumedFacts = class {
   isBranchTracked = () => this.ask("branch", (facts) => facts.isBranchTracked);
 };
 
+// src/kube/object.ts
+var objectOf = (node) => ({ id: objectIdOf(node), at: node, body: () => node });
+function objectsIn(document2) {
+  const items = document2.hasItems ? get(document2.node(), "items") : void 0;
+  if (items?.kind === "list") return items.items.map(objectOf);
+  return document2.shape === "map" ? [{ id: document2.id, at: document2.at, body: () => document2.node() }] : [];
+}
+var groupOf = ({ apiVersion }) => apiVersion.slice(0, Math.max(0, apiVersion.indexOf("/")));
+var versionOf = ({ apiVersion }) => apiVersion.slice(apiVersion.indexOf("/") + 1);
+
 // src/argocd/install/config-maps.ts
 var mayBeSameNamespace = (a2, b4) => !a2 || !b4 || a2 === b4;
 var isConfigMap = (object, name2) => object.id.kind === "ConfigMap" && [object.id, ...object.previousIds ?? []].some((id2) => id2.name === name2);
@@ -55622,18 +55283,18 @@ var isPluginFile = (value) => isText(value) ? /^[{ ]*"?kind"?: *["']?ConfigManag
 var pluginFilesIn = ({ body }) => [...getFields(body(), "data").values()].filter(isPluginFile);
 function configMapsOf(group, all2, namespace2) {
   const isNear = ({ id: id2 }) => id2.kind === "ConfigMap" && mayBeSameNamespace(namespace2, id2.namespace);
-  const [own2, nearby] = [group.filter(isNear), all2.filter(isNear)];
+  const [own, nearby] = [group.filter(isNear), all2.filter(isNear)];
   const named = (maps, name2) => maps.filter((map2) => isConfigMap(map2, name2) && getFields(get(map2.body(), "data")).size > 0);
   const mayHoldPlugin = ({ at: at2 }) => at2.file.text.includes("ConfigManagementPlugin");
   return {
     find(name2) {
-      const [applied] = named(own2, name2);
+      const [applied] = named(own, name2);
       if (applied) return applied;
       const others = named(nearby, name2);
       return groupBy(others, ({ at: at2 }) => `${at2.file.path} ${at2.start}`).size === 1 ? others[0] : void 0;
     },
     has: (name2) => nearby.some((map2) => isConfigMap(map2, name2)),
-    withPlugins: unique([...own2, ...nearby.filter(mayHoldPlugin)]).filter((map2) => pluginFilesIn(map2).length > 0)
+    withPlugins: unique([...own, ...nearby.filter(mayHoldPlugin)]).filter((map2) => pluginFilesIn(map2).length > 0)
   };
 }
 
@@ -55736,13 +55397,13 @@ function followMount(config, maps) {
   }
   if (!mountsFile && subPath && parts.some((one) => pathsOf(one).includes(getRaw(subPath))))
     return fault(mountPath, `mounts a file in place of the folder ${mountPathOf(mount2)}`, `Mount it at ${path2}.`);
-  const present3 = part ? [...part.data.keys()] : parts.flatMap(pathsOf);
+  const present2 = part ? [...part.data.keys()] : parts.flatMap(pathsOf);
   const isFiltered = !part && parts.some(({ items }) => items.length > 0);
   const holder = isFiltered || names2.length > 1 ? `the volume "${getString(volume2, "name")}"` : `the ConfigMap "${name2.value}"`;
   return fault(
     get(item, "key") ?? subPath ?? mountPath,
     `needs "${key}" from ${holder}, which has no such ${isFiltered ? "item" : "key"}`,
-    `${didYouMean(nearest(key, present3))}It has: ${present3.join(", ")}.`
+    `${didYouMean(nearest(key, present2))}It has: ${present2.join(", ")}.`
   );
 }
 function volumeSourceOf(source, maps) {
@@ -55960,8 +55621,8 @@ function variantsOf(core2, looseSettings) {
 }
 function setControllersOf({ group, namespace: namespace2 }, all2) {
   const isController = (object) => isSetController(object.id) && mayBeSameNamespace(namespace2, namespaceOf(object));
-  const own2 = group.filter(isController);
-  return (own2.length > 0 ? own2 : all2.filter(isController)).flatMap(({ body }) => getItems(body(), ...CONTAINERS));
+  const own = group.filter(isController);
+  return (own.length > 0 ? own : all2.filter(isController)).flatMap(({ body }) => getItems(body(), ...CONTAINERS));
 }
 function installOf(core2, data, all2) {
   const maps = configMapsOf(core2.group, all2, core2.namespace);
@@ -56049,8 +55710,8 @@ async function unsuppliedImports(tree, folder) {
   for (const path2 of tree.files.filter((one) => isEntry(one) && !isWithin(one, vendor))) {
     const file = await readFileAt(tree, path2);
     if (!file) continue;
-    const own2 = dirName(path2);
-    const resolver = new ImportResolver(tree, [own2, joinPath(root, "lib"), joinPath(own2, "vendor"), vendor, root]);
+    const own = dirName(path2);
+    const resolver = new ImportResolver(tree, [own, joinPath(root, "lib"), joinPath(own, "vendor"), vendor, root]);
     resolver.addFile(path2, file);
     for (const importer of await resolver.resolve()) {
       if (isWithin(importer.file.path, vendor)) continue;
@@ -56201,8 +55862,14 @@ function locate(written, owner, isRef, isGlob) {
   if (found.kind === "outside") return { kind: "outside", tree, path: path2, from };
   if (found.kind === "file") return { kind: "found", tree, paths: [found.path] };
   if (!isGlob) return { kind: found.kind === "directory" ? "directory" : "absent", tree, path: path2, from };
-  const { paths, folder: matchedFolder } = filesMatching(tree, path2);
+  const { paths, folder: matchedFolder, unsearched } = filesMatching(tree, path2);
   if (matchedFolder !== void 0) return { kind: "directory", tree, path: matchedFolder, from };
+  if (unsearched) {
+    const { reason } = unsearched;
+    const cause = reason === "submodule" ? "is in a submodule" : PAST_SEARCH_LIMIT;
+    const message2 = `"${text}" may match files in "${unsearched.path}", which ${cause}`;
+    return { kind: "unverified", why: { reason, message: message2 } };
+  }
   return paths.length > 0 ? { kind: "found", tree, paths } : { kind: "no-match", tree, path: path2, from };
 }
 function filesMatching(tree, pattern) {
@@ -56210,11 +55877,14 @@ function filesMatching(tree, pattern) {
   const start = tree.lookup(fixed2);
   if (start.kind !== "directory") return { paths: [] };
   const matches5 = compileGlob(pattern, "doublestar");
-  const files = [...filesBelow(tree, start.path)].map(([below2, path2]) => ({ name: joinPath(fixed2, below2), path: path2 }));
-  const folders = unique(files.flatMap(({ name: name2 }) => foldersAbove(name2)));
+  const contents = contentsBelow(tree, start.path);
+  const files = [...contents.files].map(([below2, path2]) => ({ name: joinPath(fixed2, below2), path: path2 }));
+  const skipped = contents.skipped.map(({ path: path2, reason }) => ({ path: joinPath(fixed2, path2), reason }));
+  const folders = unique([...files.map(({ name: name2 }) => name2), ...skipped.map(({ path: path2 }) => path2)].flatMap(foldersAbove));
   return {
     paths: files.filter(({ name: name2 }) => matches5(name2)).map(({ path: path2 }) => path2),
-    folder: folders.find((one) => one !== "" && matches5(one))
+    folder: folders.find((one) => one !== "" && matches5(one)),
+    unsearched: skipped.find(({ path: path2 }) => mayReachFolder(pattern, path2, "doublestar"))
   };
 }
 async function readValueFile({ outcome }) {
@@ -56752,10 +56422,10 @@ function equals(a2, b4) {
   return (integerOf(a2) ?? a2) === (integerOf(b4) ?? b4);
 }
 function isLess(a2, b4) {
-  const invalid3 = new Failure("invalid type for comparison");
-  if (a2 === null || b4 === null || isCollection(a2) || isCollection(b4)) throw invalid3;
+  const invalid2 = new Failure("invalid type for comparison");
+  if (a2 === null || b4 === null || isCollection(a2) || isCollection(b4)) throw invalid2;
   checkSameKind(a2, b4);
-  if (typeof a2 === "boolean") throw invalid3;
+  if (typeof a2 === "boolean") throw invalid2;
   if (typeof a2 === "string") return compareBytes(a2, String(b4)) < 0;
   return (integerOf(a2) ?? Number(a2)) < (integerOf(b4) ?? Number(b4));
 }
@@ -57026,16 +56696,16 @@ function merger(overwrite3) {
   function mergeInto(target2, source, budget, depth) {
     checkDepth(depth);
     for (const [key, value] of entriesOf(source, budget)) {
-      const present3 = hasKey(target2, key) ? target2.get(key) ?? null : null;
-      if (present3 instanceof Opaque) checkKnown(present3);
-      if (value instanceof Opaque && (present3 !== null || !overwrite3)) checkKnown(value);
-      if (isDict(present3) && isDict(value)) {
-        mergeInto(present3, value, budget, depth + 1);
-        if (isTruthy(present3)) continue;
-      } else if (value !== null && present3 !== null && !isReplaceable(present3, value)) {
+      const present2 = hasKey(target2, key) ? target2.get(key) ?? null : null;
+      if (present2 instanceof Opaque) checkKnown(present2);
+      if (value instanceof Opaque && (present2 !== null || !overwrite3)) checkKnown(value);
+      if (isDict(present2) && isDict(value)) {
+        mergeInto(present2, value, budget, depth + 1);
+        if (isTruthy(present2)) continue;
+      } else if (value !== null && present2 !== null && !isReplaceable(present2, value)) {
         throw notEvaluated("a merge of values of different types");
       }
-      if (overwrite3 || value !== null && !isTruthy(present3)) target2.set(key, value);
+      if (overwrite3 || value !== null && !isTruthy(present2)) target2.set(key, value);
     }
   }
   const merge4 = (target2, sources2, budget) => {
@@ -57427,23 +57097,23 @@ var REGEX = {
   ),
   mustRegexMatch: define(["string", "string"], (source, text, budget) => mustCompile(source, text, budget).test(text)),
   regexFind: define(["string", "string"], (source, text, budget) => {
-    const [match] = matches3(source, text, budget);
+    const [match] = matches2(source, text, budget);
     return match ? text.slice(match.start, match.end) : "";
   }),
   regexFindAll: define(["string", "string", "int"], (source, text, count, budget) => {
-    const found = [...matches3(source, text, budget)].slice(0, count < 0 ? void 0 : count);
+    const found = [...matches2(source, text, budget)].slice(0, count < 0 ? void 0 : count);
     return found.length > 0 ? found.map(({ start, end }) => text.slice(start, end)) : NIL_LIST;
   }),
   regexReplaceAll: define(
     ["string", "string", "string"],
-    (source, text, replacement, budget) => replaceAll(text, matches3(source, text, budget), (match) => {
+    (source, text, replacement, budget) => replaceAll(text, matches2(source, text, budget), (match) => {
       budget.spend(replacement.length);
       return expand(replacement, match);
     })
   ),
   regexReplaceAllLiteral: define(
     ["string", "string", "string"],
-    (source, text, replacement, budget) => replaceAll(text, matches3(source, text, budget), () => replacement)
+    (source, text, replacement, budget) => replaceAll(text, matches2(source, text, budget), () => replacement)
   ),
   regexSplit: define(["string", "string", "int"], split2),
   regexQuoteMeta: define(["string"], (text) => text.replace(/[\\.+*?()|[\]{}^$]/g, "\\$&"))
@@ -57460,7 +57130,7 @@ function mustCompile(source, text, budget) {
   if (!regexp) throw new Failure(`error parsing regexp: ${quote(source)}`);
   return regexp;
 }
-function* matches3(source, text, budget) {
+function* matches2(source, text, budget) {
   const regexp = mustCompile(source, text, budget);
   const matcher = regexp.matcher(text);
   const names2 = Object.entries(regexp.namedGroups());
@@ -57499,7 +57169,7 @@ function expand(replacement, { groups }) {
   );
 }
 function split2(source, text, count, budget) {
-  const found = [...matches3(source, text, budget)].slice(0, count < 0 ? void 0 : count);
+  const found = [...matches2(source, text, budget)].slice(0, count < 0 ? void 0 : count);
   if (count === 0) return NIL_LIST;
   if (source !== "" && text === "") return [""];
   const parts = [];
@@ -57997,8 +57667,8 @@ var CONSTANTS = /* @__PURE__ */ new Map([
   ["nil", null]
 ]);
 function unexpected({ kind, text, offset }, context3) {
-  const quoted = text.length > 10 ? `${quote(text.slice(0, 10))}...` : quote(text);
-  const shown2 = KEYWORDS.has(text) ? `<${text}>` : quoted;
+  const quoted2 = text.length > 10 ? `${quote(text.slice(0, 10))}...` : quote(text);
+  const shown2 = KEYWORDS.has(text) ? `<${text}>` : quoted2;
   return new Failure(`unexpected ${kind === "eof" ? "EOF" : shown2} in ${context3}`, offset);
 }
 var PipelineParser = class {
@@ -58333,14 +58003,22 @@ var indexOf = memoize((data) => {
 });
 var MOST_CANDIDATES = 500;
 function findDatum(data, name2, key, hint, owner) {
-  const score = ({ node, key: own2, owners }) => {
-    const isNamed = own2 !== "" && (own2 === key || hint.includes(`.${own2}`) || hint.includes(`"${own2}"`));
-    const isOwners = owners.includes(owner);
-    return (isNamed ? 2 : own2 ? 0.5 : 0) + (isOwners ? 1 : 0) + (node.file.origin.download ? 0 : 0.25);
+  const isInHint = (own) => hint.includes(own) && (hint.includes(`.${own}`) || hint.includes(`"${own}"`));
+  const scoreOf = ({ node, key: own, owners }) => {
+    const ofKey2 = own === key || isInHint(own) ? 2 : 0.5;
+    return (own === "" ? 0 : ofKey2) + (owners.includes(owner) ? 1 : 0) + (node.file.origin.download ? 0 : 0.25);
   };
-  const candidates3 = data.flatMap((node) => indexOf(node).get(name2)?.slice(0, MOST_CANDIDATES) ?? []);
-  const scores = candidates3.map(score);
-  return candidates3[scores.indexOf(Math.max(...scores))]?.node;
+  let best;
+  let bestScore = -1;
+  for (const values of data) {
+    for (const datum of indexOf(values).get(name2)?.slice(0, MOST_CANDIDATES) ?? []) {
+      const score = scoreOf(datum);
+      if (score <= bestScore) continue;
+      best = datum.node;
+      bestScore = score;
+    }
+  }
+  return best;
 }
 function names(action, key) {
   for (let at2 = key ? action.indexOf(key) : -1; at2 >= 0; at2 = action.indexOf(key, at2 + 1)) {
@@ -58494,13 +58172,31 @@ function declaredIn(entries, kind, namespace2) {
   ];
   return named.flatMap(({ entry, name: name2 }) => {
     if (entry.kind !== "map" || entry.fields.size === 0) return [];
-    const metadata = compose(entry, { name: name2, namespace: get(entry, "namespace") ?? namespace2 });
+    const metadata = metadataOf(entry, name2, namespace2);
     return [compose(name2 ?? entry, { apiVersion: API_VERSION, kind, metadata, spec: specOf(entry) })];
   });
 }
 function isLeftOut(key, node) {
   if (node.kind === "map") return node.fields.size === 0 && key !== "destination";
   return node.kind === "list" ? node.items.length === 0 : node.kind === "scalar" && !node.value;
+}
+function metadataOf(entry, name2, namespace2) {
+  const printed2 = (key) => {
+    const node = get(entry, key);
+    return node && !isLeftOut(key, node) ? node : void 0;
+  };
+  const annotations2 = printed2("additionalAnnotations");
+  return compose(entry, {
+    name: name2,
+    namespace: get(entry, "namespace") ?? namespace2,
+    labels: printed2("additionalLabels"),
+    annotations: annotations2 && mapChildren(annotations2, quoted),
+    finalizers: printed2("finalizers")
+  });
+}
+function quoted(node) {
+  if (node.kind === "unknown" || isNull(node)) return node;
+  return node.kind === "scalar" ? withText(node, String(node.value)) : newText(node, JSON.stringify(toData(node)));
 }
 function specOf(entry) {
   const fields2 = /* @__PURE__ */ new Map();
@@ -58639,14 +58335,14 @@ function askpassSocketOf(container2) {
   return path2.startsWith("/") && !hasPlaceholder(path2) ? path2 : void 0;
 }
 function mayReachAskpass(sidecar, main) {
-  const [own2, served] = [askpassSocketOf(sidecar), askpassSocketOf(main)];
-  if (own2 === void 0 || served === void 0) return true;
+  const [own, served] = [askpassSocketOf(sidecar), askpassSocketOf(main)];
+  if (own === void 0 || served === void 0) return true;
   const servedIn = getString(mountOver(main, served), "name") || "tmp";
-  return getString(mountOver(sidecar, own2), "name") === servedIn;
+  return getString(mountOver(sidecar, own), "name") === servedIn;
 }
 function lacksCredentials(cloneUrl, source, { pluginUses }) {
-  const [base, own2] = [parseRepoUrl(cloneUrl), parseRepoUrl(meantUrl(getRaw(source.repoURL)))];
-  if (!base || !own2 || /^https?:\/\/[^/]*:[^/]*@/.test(cloneUrl)) return void 0;
+  const [base, own] = [parseRepoUrl(cloneUrl), parseRepoUrl(meantUrl(getRaw(source.repoURL)))];
+  if (!base || !own || /^https?:\/\/[^/]*:[^/]*@/.test(cloneUrl)) return void 0;
   const isSsh = base.transport === "ssh";
   const reasons = pluginUses(source).map((use) => {
     const { install } = use;
@@ -58657,195 +58353,38 @@ function lacksCredentials(cloneUrl, source, { pluginUses }) {
       if (!use.plugin || OWN_CREDENTIALS.test(scriptOf(use.plugin))) return void 0;
       const isProvided = isTrue(use.plugin.spec, "provideGitCreds") && featureHolds(install.versions, "provideGitCreds") !== "never";
       const isInherited = !isSsh && featureHolds(install.versions, "pluginGitCredentials") !== "never";
-      if (!isProvided && !isInherited)
-        return `the plugin "${use.plugin.name}" runs kustomize, and Argo CD gives a plugin no git credentials`;
-      if (isProvided && !isSsh && use.sidecar && !mayReachAskpass(use.sidecar.container, install.main))
-        return `the sidecar of the plugin "${use.plugin.name}" does not share the repo-server's askpass socket`;
+      if (!isProvided && !isInherited) {
+        const message3 = `the plugin "${use.plugin.name}" runs kustomize, and Argo CD gives a plugin no git credentials`;
+        return { kind: "not-provided", message: message3 };
+      }
+      if (isProvided && !isSsh && use.sidecar && !mayReachAskpass(use.sidecar.container, install.main)) {
+        const message3 = `the sidecar of the plugin "${use.plugin.name}" does not share the repo-server's askpass socket`;
+        return { kind: "askpass-socket", message: message3 };
+      }
     }
-    if (isSsh !== (own2.transport === "ssh")) {
-      return `it is cloned over ${isSsh ? "SSH" : "HTTPS"}, and kustomize gets only the ${isSsh ? "HTTPS" : "SSH"} credentials of the app's own repository`;
+    if (isSsh !== (own.transport === "ssh")) {
+      const message3 = `it is cloned over ${isSsh ? "SSH" : "HTTPS"}, and kustomize gets only the ${isSsh ? "HTTPS" : "SSH"} credentials of the app's own repository`;
+      return { kind: "other-repository", message: message3 };
     }
-    return base.host === own2.host ? void 0 : `kustomize gets only the credentials of the app's own repository, which is on ${own2.host}`;
+    if (base.host === own.host) return void 0;
+    const message2 = `kustomize gets only the credentials of the app's own repository, which is on ${own.host}`;
+    return { kind: "other-repository", message: message2 };
   });
   return reasons.includes(void 0) ? void 0 : reasons[0];
 }
 
-// src/kustomize/transform/field-path.ts
-function splitFieldPath(path2) {
-  const steps = path2.match(/\[[^\]]*\]|(?:\\\.|[^.])+/g) ?? [];
-  return steps.map((step) => /^\[[^=]*\]$/.test(step) ? step.slice(1, -1) : step.replaceAll("\\.", "."));
-}
-var conditionOf = (step) => /^\[([^=]*)=(.*)\]$/.exec(step)?.slice(1);
-function splitSteps(path2) {
-  const steps = [];
-  let open2;
-  for (const part of splitPath(path2, ".")) {
-    if (!open2 && (!part.startsWith("[") || part.endsWith("]"))) {
-      steps.push(part);
-      continue;
-    }
-    open2 ??= [];
-    open2.push(part);
-    if (!part.endsWith("]")) continue;
-    const joined = open2.join(".");
-    steps.push(joined.includes("=") ? joined : joined.slice(1, -1));
-    open2 = void 0;
-  }
-  return open2 ? [...steps, open2.join(".").slice(1)] : steps;
-}
-function readField(node, steps) {
-  return steps.reduce((current, step) => {
-    if (current?.kind !== "list") return get(current, step);
-    const [key, value] = conditionOf(step) ?? [];
-    if (key === void 0) return step === "-" ? current.items.at(-1) : current.items[Number(step)];
-    return current.items.find((item) => (key ? getRaw(item, key) : getRaw(item)) === value);
-  }, node);
-}
-var isIndex = (step) => /^\+?\d+$/.test(step);
-var isListStep = (step) => isIndex(step) || /^\[.*\]$/.test(step);
-function lookUpField(body, steps) {
-  return steps.map((step) => step.trim()).filter(Boolean).reduce((node, step) => node?.kind === "map" && isIndex(step) ? void 0 : readField(node, [step]), body);
-}
-var DeadEnd = class extends Error {
-};
-function writeField(body, steps, write) {
-  try {
-    return writeAt(body, steps, write, { isDirect: true, isInFlow: false });
-  } catch (error2) {
-    if (error2 instanceof DeadEnd) return void 0;
-    throw error2;
-  }
-}
-function writeAt(node, steps, write, above) {
-  const [step, ...rest] = steps;
-  if (!node && !write.creates) return void 0;
-  if (step === void 0) return write.value(node, above.isInFlow);
-  if (node?.kind === "unknown") return node;
-  const route = { ...above, isInFlow: above.isInFlow || node !== void 0 && write.isFlow(node) };
-  const start = node ?? (isListStep(step) ? newSequence(write.at, []) : compose(write.at, {}));
-  if (isNull(start)) return write.creates && step !== "*" ? start : void 0;
-  if (isListStep(step) || step === "*") return writeInList(start, step, rest, write, route);
-  if (start.kind !== "map") throw new DeadEnd();
-  const old = start.fields.get(step);
-  const isInText = old?.kind === "scalar" && rest.length > 0;
-  const inner = isInText ? write.insideText(old, rest, route.isDirect) : writeAt(old, rest, write, route);
-  return inner && withField(start, step, inner);
-}
-function printedText(node) {
-  if (node?.kind !== "scalar") return node && "";
-  return isQuoted(node) ? `"${node.text}"` : node.text;
-}
-function writeInList(list2, step, rest, write, route) {
-  const { isDirect } = route;
-  if (list2.kind !== "list") throw new DeadEnd();
-  const { items } = list2;
-  if (isIndex(step)) {
-    const index2 = Number(step);
-    if (index2 > items.length || index2 === items.length && !write.creates) throw new DeadEnd();
-    const old = items[index2];
-    const isInText = old?.kind === "scalar" && rest.length > 0 && isDirect;
-    const item = isInText ? write.insideText(old, rest, true) : writeAt(old, rest, write, route);
-    return item && newSequence(list2, items.toSpliced(index2, 1, item));
-  }
-  const [key, pattern = ""] = conditionOf(step) ?? [];
-  const regexp = compileRegexp(pattern);
-  if (!regexp || step !== "*" && key === void 0) throw new DeadEnd();
-  let isFound = false;
-  const visit = (item) => {
-    const compared = key ? item.kind === "map" ? item.fields.get(key) : void 0 : item;
-    const text = printedText(compared);
-    const unknown = [item, compared].find((node) => node?.kind === "unknown");
-    if (!unknown && (text === void 0 || !regexp.test(text))) return item;
-    const isExact = isDirect && step !== "*" && getRaw(compared) === pattern;
-    const written = unknown ?? writeAt(item, key === "" ? [] : rest, write, { ...route, isDirect: isExact });
-    isFound ||= written !== void 0;
-    return written ?? item;
-  };
-  const edited = mapChildren(list2, visit);
-  if (isFound) return edited;
-  if (!write.creates || key === void 0) return void 0;
-  const name2 = untagged(newText(write.at, pattern), pattern);
-  const added = visit(key ? compose(write.at, { [key]: name2 }) : name2);
-  return isFound ? newSequence(list2, [...items, added]) : void 0;
-}
-var isCostlyPath = (steps) => steps.length > LIMITS.nesting || steps.some((step) => isCostly(conditionOf(step)?.[1] ?? ""));
-
-// src/argocd/declaration.ts
-var CROSSPLANE_KINDS = /* @__PURE__ */ new Map([
-  ["applications Application", "Application"],
-  ["applicationsets ApplicationSet", "ApplicationSet"],
-  ["projects Project", "AppProject"]
-]);
-function argoKindOf(id2) {
-  const { kind } = id2;
-  if (!/^(Application(Set)?|(App)?Project)$/.test(kind)) return void 0;
-  if (groupOf(id2) === "argoproj.io") return kind === "Project" ? void 0 : kind;
-  return CROSSPLANE_KINDS.get(`${/^(\w+)\.(m\.)?argocd\.crossplane\.io$/.exec(groupOf(id2))?.[1]} ${kind}`);
-}
-var isProviderConfig = (id2) => /ProviderConfig$/.test(id2.kind) && /^(m\.)?argocd\.crossplane\.io$/.test(groupOf(id2));
-function declarationOf({ id: id2, body, isPartial = false }, referencedFrom) {
-  const kind = argoKindOf(id2);
-  const node = kind && body();
-  if (!kind || !node) return void 0;
-  const localConfig = get(node, "metadata", "annotations", "config.kubernetes.io/local-config");
-  if (localConfig?.kind === "scalar" && localConfig.text !== "false") return void 0;
-  const isCrossplane = groupOf(id2) !== "argoproj.io";
-  const spec = isCrossplane ? get(node, "spec", "forProvider") : get(node, "spec");
-  const externalName2 = isCrossplane ? get(node, "metadata", "annotations", "crossplane.io/external-name") : void 0;
-  const name2 = unlessPlaceholder(externalName2 ?? get(node, "metadata", "name"));
-  const namespace2 = isCrossplane ? get(spec, "appNamespace") ?? get(spec, "appsetNamespace") : get(node, "metadata", "namespace");
-  return {
-    kind,
-    node,
-    at: get(node, "kind") ?? node,
-    name: name2,
-    namespace: unlessPlaceholder(namespace2),
-    spec,
-    isCrossplane,
-    isPartial,
-    referencedFrom
-  };
-}
-var isCrossplaneWrapper = (id2) => (id2.kind === "Composition" || id2.kind === "Object") && groupOf(id2).endsWith(".crossplane.io");
-function unwrap(object) {
-  if (!isCrossplaneWrapper(object.id)) return [object];
-  const spec = get(object.body(), "spec");
-  if (object.id.kind === "Object") {
-    const inner = get(spec, "forProvider", "manifest");
-    if (inner?.kind !== "map") return [];
-    const paths = getItems(spec, "references").filter((reference3) => get(reference3, "patchesFrom")).flatMap(
-      (reference3) => getText(reference3, "toFieldPath") ?? getText(reference3, "patchesFrom", "fieldPath") ?? []
-    );
-    return [{ ...objectOf(paths.reduce(markUnknown2, inner)), isPartial: object.isPartial }];
-  }
-  const owners = [spec, ...getItems(spec, "pipeline").map((step) => get(step, "input"))];
-  return owners.flatMap(
-    (owner) => getItems(owner, "resources").flatMap((resource) => {
-      const base = get(resource, "base");
-      const patched = base && patchesOf(resource, owner).flatMap(targetOf).reduce(markUnknown2, base);
-      return patched ? unwrap({ ...objectOf(patched), isPartial: true }) : [];
-    })
-  );
-}
-function patchesOf(resource, owner) {
-  return getItems(resource, "patches").flatMap((patch2) => {
-    const set3 = getItems(owner, "patchSets").find(
-      (named) => getString(named, "name") === getString(patch2, "patchSetName")
-    );
-    return set3 ? getItems(set3, "patches") : [patch2];
+// src/kustomize/legacy-chart.ts
+function fromLegacyChart(legacy) {
+  if (legacy.kind !== "map") return legacy;
+  return compose(legacy, {
+    name: get(legacy, "chartName"),
+    version: get(legacy, "chartVersion"),
+    repo: get(legacy, "chartRepoUrl"),
+    releaseName: get(legacy, "releaseName"),
+    valuesFile: get(legacy, "values"),
+    valuesInline: get(legacy, "valuesLocal"),
+    valuesMerge: get(legacy, "valuesMerge")
   });
-}
-function targetOf(patch2) {
-  const path2 = getText(patch2, "toFieldPath") ?? getText(patch2, "fromFieldPath");
-  return path2 && !/^(Combine)?To/.test(getString(patch2, "type")) ? [path2] : [];
-}
-function markUnknown2(object, path2) {
-  const steps = splitFieldPath(path2.value.replace(/(?<!\.)\[/g, ".[").replace(/["']/g, ""));
-  const open2 = steps.findIndex(
-    (step, index2) => step === "*" || /^\d+$/.test(step) && !readField(object, steps.slice(0, index2 + 1))
-  );
-  const unknown = newUnknown(path2, { reason: "transformer", message: `Crossplane sets ${path2.value} later` });
-  return setIn(object, open2 < 0 ? steps : steps.slice(0, open2), unknown);
 }
 
 // src/kustomize/references.ts
@@ -58908,7 +58447,9 @@ function referencesOf(kustomization) {
   for (const field of ["configurations", "crds"]) found.list(kustomization, field, "data");
   found.one(get(kustomization, "openapi"), "path", "data", "openapi");
   for (const chart of getItems(kustomization, "helmCharts")) found.chart(chart);
-  for (const chart of getItems(kustomization, "helmChartInflationGenerator")) found.one(chart, "values", "data");
+  for (const chart of getItems(kustomization, "helmChartInflationGenerator")) {
+    if (readsValuesFile(fromLegacyChart(chart))) found.one(chart, "values", "data");
+  }
   return found.all;
 }
 var builtinKind = (config) => getString(config, "apiVersion") === "builtin" ? getString(config, "kind") : void 0;
@@ -58933,29 +58474,32 @@ function chartsOf({
   file,
   plugins: plugins2
 }) {
-  const locate2 = (node, at2, globals) => {
-    const chartHome = getText(globals, "chartHome");
+  const locate2 = (node, at2, globals2) => {
+    const chartHome = getText(globals2, "chartHome");
     const name2 = nameOfEntry(node);
     const home = joinPath(directory, chartHome?.value ?? "charts");
     const isPinned = getText(node, "repo") && getText(node, "version");
     const path2 = joinPath(home, isPinned ? `${name2}-${getString(node, "version")}/${name2}` : name2);
     return { node, at: at2, chartHome, home, path: path2, isLocal: tree.lookup(path2).kind === "directory" };
   };
-  const listed = (field) => {
-    const list2 = get(file?.node, field);
-    const globals = (chart) => get(file?.node, "helmGlobals") ?? chart;
-    return list2 ? getItems(list2).map((chart) => locate2(chart, list2, globals(chart))) : [];
-  };
+  const current = get(file?.node, "helmCharts");
+  const legacy = get(file?.node, "helmChartInflationGenerator");
+  const globals = get(file?.node, "helmGlobals") ?? getItems(legacy).findLast((chart) => getText(chart, "chartHome"));
   const builtin = plugins2.filter(({ object }) => builtinKind(object) === "HelmChartInflationGenerator");
   return [
-    ...listed("helmCharts"),
-    ...listed("helmChartInflationGenerator"),
+    ...current ? getItems(current).map((chart) => locate2(chart, current, globals)) : [],
+    ...legacy ? getItems(legacy).map((chart) => locate2(fromLegacyChart(chart), legacy, globals)) : [],
     ...builtin.map(({ entry, object }) => locate2(object, entry.node, object))
   ];
 }
-var nameOfEntry = (chart) => getString(chart, "name") || getString(chart, "chartName");
-var repoOfEntry = (chart) => get(chart, "repo") ?? get(chart, "chartRepoUrl");
-var versionOfEntry = (chart) => get(chart, "version") ?? get(chart, "chartVersion");
+var nameOfEntry = (chart) => getString(chart, "name");
+var repoOfEntry = (chart) => get(chart, "repo");
+var versionOfEntry = (chart) => get(chart, "version");
+function absentPathOf({ node, path: path2, isLocal }, tree) {
+  if (!isLocal) return repoOfEntry(node) ? void 0 : path2;
+  const defaults2 = joinPath(path2, "values.yaml");
+  return tree.lookup(defaults2).kind === "missing" ? defaults2 : void 0;
+}
 async function withPull(chart, source) {
   const { node, isLocal } = chart;
   const [repo, name2, version] = [getRaw(repoOfEntry(node)), nameOfEntry(node), getRaw(versionOfEntry(node))];
@@ -58991,6 +58535,276 @@ async function afterPulling(charts, entry) {
   return entry;
 }
 
+// src/kube/key.ts
+var CLUSTER_SCOPED = new Map(
+  Object.entries({
+    v1: "ComponentStatus Namespace Node PersistentVolume",
+    "admissionregistration.k8s.io/*": "MutatingWebhookConfiguration ValidatingWebhookConfiguration",
+    "apiextensions.k8s.io/*": "CustomResourceDefinition",
+    "apiregistration.k8s.io/*": "APIService",
+    "certificates.k8s.io/*": "CertificateSigningRequest",
+    "flowcontrol.apiserver.k8s.io/v1beta1": "FlowSchema PriorityLevelConfiguration",
+    "networking.k8s.io/*": "IngressClass",
+    "node.k8s.io/*": "RuntimeClass",
+    "policy/v1beta1": "PodSecurityPolicy",
+    "rbac.authorization.k8s.io/*": "ClusterRole ClusterRoleBinding",
+    "scheduling.k8s.io/*": "PriorityClass",
+    "storage.k8s.io/*": "CSIDriver CSINode StorageClass VolumeAttachment"
+  }).flatMap(([pattern, kinds]) => {
+    const apiVersions = ["v1", "v1beta1"].map((version) => pattern.replace("*", version));
+    return kinds.split(" ").map((kind) => [kind, apiVersions]);
+  })
+);
+var isClusterScoped = ({ kind, apiVersion }) => CLUSTER_SCOPED.get(kind)?.includes(apiVersion) === true;
+var effectiveNamespace = (id2) => isClusterScoped(id2) ? "_non_namespaceable_" : id2.namespace || "default";
+var objectKey = (id2) => `${id2.name} ${id2.kind} ${effectiveNamespace(id2)} ${id2.apiVersion}`;
+
+// src/kustomize/resource.ts
+var NO_NOTES = {};
+var NO_IDS2 = [];
+var resourceOf = ({ id: id2, at: at2, body }, isPartial = false, notes = NO_NOTES) => ({
+  id: id2,
+  at: at2,
+  body,
+  content: body,
+  renames: void 0,
+  previousIds: NO_IDS2,
+  isPartial,
+  isUnsure: false,
+  notes
+});
+var withNotes = (resource, notes) => ({
+  ...resource,
+  notes: { ...resource.notes, ...notes }
+});
+function renamedBody(content, renames) {
+  if (!renames) return content;
+  return lazy(() => {
+    const body = content();
+    const metadata = get(body, "metadata");
+    if (body?.kind !== "map" || metadata?.kind !== "map") return body;
+    const fields2 = new Map(metadata.fields);
+    for (const [key, value] of Object.entries(renames)) {
+      const old = fields2.get(key) ?? metadata;
+      if (typeof value !== "string") fields2.set(key, value);
+      else if (old.kind !== "unknown")
+        fields2.set(key, old.kind === "scalar" ? withText(old, value) : newText(old, value));
+    }
+    return withField(body, "metadata", newMapping(metadata, fields2));
+  });
+}
+function rename2(resource, key, value) {
+  const renames = { ...resource.renames, [key]: value };
+  const text = typeof value === "string" ? value : getRaw(value);
+  const id2 = text ? { ...resource.id, [key]: text } : resource.id;
+  return { ...resource, id: id2, renames, body: renamedBody(resource.content, renames) };
+}
+function withContent(resource, node) {
+  const content = () => node;
+  return { ...resource, content, body: renamedBody(content, resource.renames) };
+}
+function withBody(resource, node) {
+  const body = () => node;
+  const parts = [get(node, "kind"), get(node, "metadata", "name"), get(node, "metadata", "namespace")];
+  const isIdUnknown = parts.some((part) => part?.kind === "unknown");
+  const written = isIdUnknown ? resource.id : objectIdOf(node);
+  const id2 = isSameId(written, resource.id) ? resource.id : written;
+  const isUnsure = resource.isUnsure || isIdUnknown;
+  const edited = { ...resource, id: id2, body, content: body, renames: void 0, isUnsure };
+  return id2 === resource.id ? edited : withNotes(edited, { isRenamedByEdit: true });
+}
+var isSameId = (a2, b4) => a2.name === b4.name && a2.namespace === b4.namespace && a2.kind === b4.kind && a2.apiVersion === b4.apiVersion;
+function storePreviousId(resource) {
+  const { id: id2, previousIds } = resource;
+  return previousIds.at(-1) === id2 ? resource : { ...resource, previousIds: previousIds.concat(id2) };
+}
+var isCertain = ({ isPartial, isUnsure }) => !isPartial && !isUnsure;
+var isTemplated = ({ name: name2, namespace: namespace2 }) => hasPlaceholder(name2) || hasPlaceholder(namespace2);
+var isContentField = (key) => !/^(apiVersion|kind|metadata)$|\//.test(key);
+function withUnknownContent(resource, at2, why) {
+  const content = lazy(() => {
+    const before = resource.content();
+    const fields2 = new Map(getFields(before));
+    for (const key of ["spec", ...fields2.keys()].filter(isContentField)) fields2.set(key, newUnknown(at2, why));
+    return before && newMapping(before, fields2);
+  });
+  if (resource.notes.isOpaque) content();
+  const body = renamedBody(content, resource.renames);
+  return withNotes({ ...resource, content, body }, { isOpaque: true });
+}
+function describeObject({ id: { kind, name: name2, namespace: namespace2 }, at: at2 }) {
+  if (at2.file.origin.kind === "foreign") return "an object of another repository";
+  return `${kind} "${name2}"${namespace2 && ` in ${namespace2}`}`;
+}
+function previousIdsOf({ id: { apiVersion }, previousIds }) {
+  const isCurrent = previousIds.every((id2) => id2.apiVersion === apiVersion);
+  return isCurrent ? previousIds : previousIds.map((id2) => ({ ...id2, apiVersion }));
+}
+var originalIdOf = (resource) => previousIdsOf(resource)[0] ?? resource.id;
+var allIdsOf = (resource) => [...previousIdsOf(resource), resource.id];
+function answersTo(resource, wanted) {
+  const matches5 = (id2) => id2.name === wanted.name && id2.kind === wanted.kind && effectiveNamespace(id2) === effectiveNamespace(wanted);
+  return resource.id.apiVersion === wanted.apiVersion && (matches5(resource.id) || resource.previousIds.some(matches5));
+}
+
+// src/kustomize/accumulator.ts
+function update(into, change2) {
+  const changed = [];
+  into.budget.visit(into.resources.length);
+  for (const resource of into.resources) {
+    const result2 = change2(resource);
+    if (result2 && result2 !== resource) into.budget.edit(result2);
+    if (result2) changed.push(result2);
+  }
+  into.resources = changed;
+}
+function select(into, isWanted) {
+  into.budget.visit(into.resources.length);
+  return into.resources.filter(isWanted);
+}
+function matchesOf(into, wanted) {
+  const exact = select(into, (resource) => answersTo(resource, wanted));
+  if (exact.length > 0) return exact;
+  const { clusterScoped } = into.schema.table;
+  const hasNoNamespace = clusterScoped.includes(`${wanted.apiVersion} ${wanted.kind}`);
+  return select(
+    into,
+    ({ isPartial, id: id2 }) => (isPartial || hasNoNamespace) && id2.kind === wanted.kind && id2.name === wanted.name
+  );
+}
+function replace(into, old, edited) {
+  if (edited) into.budget.edit(edited);
+  into.resources.splice(into.resources.indexOf(old), 1, ...edited ? [edited] : []);
+}
+var knowsEveryName = ({ isComplete, resources }) => isComplete && !resources.some((resource) => resource.isUnsure || isTemplated(resource.id));
+var hasUnmovedObjects = ({ resources }) => resources.some(({ notes }) => notes.isUnmoved);
+function addGap(into, gap) {
+  into.isComplete = false;
+  into.gaps.push(gap);
+}
+function addValueGap(into, at2, why) {
+  const isExplained = !into.isComplete || into.faults.some(({ since, until }) => !since && !until);
+  if (!isExplained && into.gaps.at(-1)?.at !== at2) into.gaps.push({ at: at2, why });
+}
+function unknownValue(into, at2, why) {
+  addValueGap(into, at2, why);
+  return newUnknown(at2, why);
+}
+function markContentUnknown(into, resource, at2, why) {
+  addValueGap(into, at2, why);
+  return withUnknownContent(resource, at2, why);
+}
+function arrivalOf({ arrivals }, { at: at2 }) {
+  return arrivals.findLast(({ resources }) => resources.some((resource) => resource.at === at2))?.at ?? at2;
+}
+function withBases(top) {
+  const all2 = /* @__PURE__ */ new Set([top]);
+  for (const { bases } of all2) for (const base of bases) all2.add(base);
+  return [...all2];
+}
+function markUnknown(into, at2, why, touches = () => true) {
+  addGap(into, { at: at2, why });
+  update(
+    into,
+    (resource) => touches(resource) ? { ...withUnknownContent(resource, at2, why), isUnsure: true } : resource
+  );
+}
+var unmodelled = (message2) => ({ reason: "transformer", message: message2 });
+
+// src/kustomize/scalars.ts
+var isQuoted = (scalar) => scalar.isQuoted ?? scalar.style !== "plain";
+var isDate = (scalar) => (scalar.isUntagged ? !scalar.isQuoted : scalar.style === "plain" && scalar.isQuoted === void 0) && isTimestamp(scalar.text);
+var looksTyped = (text) => typeof plainScalar(text) !== "string";
+var needsQuotes = (text) => looksTyped(text) || /\n|^[\s!"#%&'*,>@[\]`{|}]|^[-?:](\s|$)|[\s:]$|: | #/.test(text) || isTimestamp(text);
+function builtText(at2, text) {
+  return { ...newText(at2, text), isQuoted: text.includes("\n") || text !== "" && looksTyped(text) };
+}
+function untagged(at2, text) {
+  return { ...plainCopy(at2), text, value: resourceScalar(text), isQuoted: false, isUntagged: true };
+}
+function plainCopy({
+  kind,
+  file,
+  start,
+  end,
+  keyStart,
+  keyEnd,
+  value,
+  text,
+  style,
+  assumption
+}) {
+  const copy = { kind, file, start, end, keyStart, keyEnd, value, text, style };
+  return assumption ? { ...copy, assumption } : copy;
+}
+var lastRevision = 0;
+function inPlaceOf(old, next) {
+  const link2 = old?.kind === "scalar" ? old.link : void 0;
+  return link2 ? { ...next, link: link2, revision: ++lastRevision } : next;
+}
+var quotedAsString = (scalar) => ({
+  ...scalar,
+  isQuoted: true,
+  value: scalar.text,
+  tagged: scalar.value
+});
+function overwrite(old, next) {
+  if (old?.kind !== "scalar") return next;
+  const quoted2 = isQuoted(old);
+  if (quoted2 === isQuoted(next)) return inPlaceOf(old, next);
+  if (!quoted2 && next.isUntagged) return inPlaceOf(old, untagged(next, next.text));
+  if (!quoted2 || typeof next.value === "string" || next.isUntagged)
+    return inPlaceOf(old, { ...next, isQuoted: quoted2, value: quoted2 ? next.text : next.value });
+  return inPlaceOf(old, quotedAsString(next));
+}
+function mapScalars(node, change2) {
+  const visit = (child) => child.kind === "scalar" ? change2(child) : mapChildren(child, visit);
+  return visit(node);
+}
+function settleLinks(body) {
+  const latest = /* @__PURE__ */ new Map();
+  mapScalars(body, (scalar) => {
+    const { link: link2, revision = 0 } = scalar;
+    if (link2 && revision > (latest.get(link2)?.revision ?? 0)) latest.set(link2, scalar);
+    return scalar;
+  });
+  return latest.size === 0 ? body : mapScalars(body, (scalar) => (scalar.link && latest.get(scalar.link)) ?? scalar);
+}
+function formatDate(text) {
+  const [, date = "", time = "0:0:0", fraction = "", zone = "Z"] = /^([\d-]+)(?:[Tt ]([\d:]+)(\.\d+)?(.+)?)?$/.exec(text) ?? [];
+  const padded = (digits) => digits.replace(/\d+/g, (number) => number.padStart(2, "0"));
+  const nanoseconds = fraction.slice(0, 10).replace(/\.?0*$/, "");
+  return `${padded(date)}T${padded(time)}${nanoseconds}${/^.00:00$/.test(zone) ? "Z" : zone}`;
+}
+var printed = (scalar) => isDate(scalar) ? builtText(scalar, formatDate(scalar.text)) : scalar;
+function formatNumber(value) {
+  const size3 = Math.abs(value);
+  if (size3 === 0 || size3 >= 1e-4 && size3 < 1e6) return String(value);
+  return value.toExponential().replace(/e([-+])(\d)$/, "e$10$2");
+}
+function throughJson(node) {
+  return mapScalars(node, (written) => {
+    if (written.mistyped) return written;
+    const scalar = printed(written);
+    const { value } = scalar;
+    const text = typeof value === "number" ? formatNumber(value) : String(value);
+    const quoted2 = isText(scalar) && needsQuotes(text);
+    const isSame = text === scalar.text && quoted2 === isQuoted(scalar) && !scalar.link && !scalar.isUntagged && !("tagged" in scalar);
+    if (isSame) return scalar;
+    const normal = { ...plainCopy(scalar), text, isQuoted: quoted2 };
+    return normal;
+  });
+}
+function asStrings(pairs2) {
+  return mapChildren(pairs2, (value) => {
+    if (value.kind === "unknown") return value;
+    if (value.kind !== "scalar") return builtText(value, "");
+    if (isText(value) && !isDate(value) && !value.link) return value;
+    const text = { ...plainCopy(value), value: value.text, isQuoted: looksTyped(value.text) };
+    return text;
+  });
+}
+
 // src/kustomize/chart-values.ts
 function mergeOrder(entry, ofFile) {
   const inline2 = get(entry, "valuesInline");
@@ -59010,9 +58824,9 @@ function withoutDefaults(values, defaults2) {
   if (values.kind !== "map" || defaults2?.kind !== "map") return values;
   const fields2 = [...values.fields].flatMap(([key, value]) => {
     const standard = defaults2.fields.get(key);
-    const own2 = withoutDefaults(value, standard);
-    const isDefault = value === standard || own2.kind === "map" && own2.fields.size === 0 && standard?.kind === "map";
-    return isDefault ? [] : [[key, own2]];
+    const own = withoutDefaults(value, standard);
+    const isDefault = value === standard || own.kind === "map" && own.fields.size === 0 && standard?.kind === "map";
+    return isDefault ? [] : [[key, own]];
   });
   return newMapping(values, new Map(fields2));
 }
@@ -59057,6 +58871,11 @@ var VALUES_UNREAD = {
   reason: "helm-values",
   message: "some of the values of the chart cannot be read here"
 };
+var NAME_SEPARATOR = /[,=]/;
+var UNSAFE_FILE_PARAMETER = {
+  reason: "helm-values",
+  message: 'a file parameter with "," or "=" in its name is not given to helm'
+};
 var releaseName = (name2) => /^[a-z0-9]([-a-z0-9.]{0,51}[a-z0-9])?$/.test(name2) ? name2 : "release";
 async function releaseOfSource(source) {
   const helm = get(source.tooling.settings, "helm");
@@ -59069,6 +58888,7 @@ async function releaseOfSource(source) {
   if (unreadable2) return unreadable2;
   const inline2 = inlineLayersOf(helm);
   if (!inline2 || files.some(isUnusable)) return VALUES_UNREAD;
+  if (read.some(({ entry }) => NAME_SEPARATOR.test(entry.parameter ?? ""))) return UNSAFE_FILE_PARAMETER;
   const parameters = getItems(helm, "parameters").map((parameter) => parameterOf(parameter, source));
   return {
     name: releaseName(getString(helm, "releaseName") || getRaw(source.app.name)),
@@ -59115,7 +58935,7 @@ async function readValueFiles({ valueFiles }) {
   return read.every(isPresent) ? read : void 0;
 }
 function fileParameterOf({ entry: { parameter: name2, node }, files: [file] }) {
-  if (!name2 || !file || /[,=]/.test(name2)) return [];
+  if (!name2 || !file) return [];
   return [{ name: name2, value: newText(node, textOfFile(file).text), flag: "set-file" }];
 }
 var kubeVersionOf = (settings) => /^\s*v?(\d+(?:\.\d+){1,2})/.exec(getRaw(settings, "kubeVersion"))?.[1];
@@ -59188,25 +59008,27 @@ var valuesOf = (defaults2, release, at2) => isUnverified(release) ? newUnknown(a
 
 // src/render/build.ts
 function renderBuild({ kustomization, appOverlay }, builder) {
-  const build = appOverlay ? builder.buildWith(kustomization, appOverlay) : builder.build(kustomization);
-  const gaps = lazy(() => unique(withBases(build.accumulated).flatMap((one) => one.gaps)));
-  const faults = lazy(() => faultsOfBuild(build));
-  return {
-    get objects() {
-      return build.resources;
-    },
-    get gaps() {
-      return gaps();
-    },
-    get faults() {
-      return faults();
-    }
-  };
+  return new BuildOutput(appOverlay ? builder.buildWith(kustomization, appOverlay) : builder.build(kustomization));
 }
-function faultsOfBuild(build) {
-  for (const { id: id2, body } of build.resources) if (argoKindOf(id2)) body();
-  return unique(withBases(build.accumulated).flatMap(({ fileFaults, faults }) => [...fileFaults, ...faults]));
-}
+var BuildOutput = class {
+  constructor(build) {
+    this.build = build;
+  }
+  build;
+  allGaps;
+  allFaults;
+  get objects() {
+    return this.build.resources;
+  }
+  get gaps() {
+    this.allGaps ??= unique(withBases(this.build.accumulated).flatMap(({ gaps }) => gaps));
+    return this.allGaps;
+  }
+  get faults() {
+    this.allFaults ??= unique(withBases(this.build.accumulated).flatMap((one) => [...one.fileFaults, ...one.faults]));
+    return this.allFaults;
+  }
+};
 var NOT_INFLATED = { reason: "transformer", message: "its chart is not inflated" };
 function gapOfChart({ node, isLocal, remote }) {
   const pulled = remote?.pulled;
@@ -59455,14 +59277,18 @@ var readChart = memoize(async (chart) => {
     if (unreadable2) return unreadable2;
     files.set(name2, file);
   }
-  return whySubmoduleMatters(chart, files) ?? files;
+  return whySkippedFolderMatters(chart, files) ?? files;
 });
 var SUBCHART = /^(charts\/[^/]+\/)*charts(\/[^/]+)?$/;
 var RENDERED = /^(charts\/[^/]+\/)*(templates|crds|values\.yaml|Chart\.yaml)(\/|$)/;
-function whySubmoduleMatters(chart, files) {
+function whySkippedFolderMatters(chart, files) {
   const readsOtherFiles = () => [...files].some(([name2, { bytes }]) => isTemplate(name2) && bytes.includes(".Files"));
-  const path2 = submodulesInChart(chart).find((one) => SUBCHART.test(one) || RENDERED.test(one) || readsOtherFiles());
-  if (path2 === void 0) return void 0;
+  const folder = skippedFoldersOf(chart).find(
+    ({ path: path3 }) => SUBCHART.test(path3) || RENDERED.test(path3) || readsOtherFiles()
+  );
+  if (!folder) return void 0;
+  const { path: path2, reason } = folder;
+  if (reason === "limit") return { reason, message: `the chart's "${path2}" ${PAST_SEARCH_LIMIT}` };
   const message2 = `the chart's "${path2}" is in a submodule, which is not given to helm`;
   return { reason: SUBCHART.test(path2) ? "helm-dependency" : "submodule", message: message2 };
 }
@@ -59604,7 +59430,7 @@ function differsBetweenHelms({ message: message2, isAboutMissingKey }, chart, ke
 }
 function prefixOf(name2, chart, values) {
   if (name2 === getString(chart.metadata, "name")) return [];
-  const direct = chart.dependencies.map(({ node, name: own2 }) => getString(node, "alias") || own2);
+  const direct = chart.dependencies.map(({ node, name: own }) => getString(node, "alias") || own);
   const parent = direct.includes(name2) ? void 0 : direct.find((one) => get(values, one, name2));
   return parent ? [parent, name2] : [name2];
 }
@@ -59676,6 +59502,366 @@ function readsUnknownValue(release, { at: at2 }) {
   const fields2 = [...walk(mergedValues(void 0, release))].flatMap((node) => [...getFields(node)]);
   const words4 = new Set(at2?.file.text.match(/[\w-]+/g));
   return !at2 || fields2.some(([key, value]) => words4.has(key) && [...walk(value)].some(isUnknown));
+}
+
+// src/kustomize/budget.ts
+var BuildLimit = class extends Error {
+};
+var OWN_STEPS = 2e5;
+var SHARED_STEPS = 2e7;
+var STEPS_PER_EDIT = 50;
+var NODES_PER_STEP = 10;
+var LONGEST_NAME = 2e3;
+var BuildBudget = class {
+  constructor(shared) {
+    this.shared = shared;
+  }
+  shared;
+  left = OWN_STEPS;
+  visit(steps) {
+    this.left -= steps;
+    if (this.left >= 0) return;
+    this.shared.left += this.left;
+    this.left = 0;
+    if (this.shared.left < 0) throw new BuildLimit(`large builds take more than ${SHARED_STEPS} steps in all`);
+  }
+  /** For an edit that looks at the whole of an object, which aliases can make far larger than its text. */
+  walk(body) {
+    this.visit(countNodes(body) / NODES_PER_STEP);
+  }
+  edit({ id: id2, previousIds }) {
+    if (id2.name.length > LONGEST_NAME) throw new BuildLimit(`a name grows beyond ${LONGEST_NAME} characters`);
+    this.visit(STEPS_PER_EDIT + previousIds.length + id2.name.length / 10);
+  }
+};
+function countNodes(node) {
+  let count = 1;
+  if (node.kind === "map") for (const child of node.fields.values()) count += countNodes(child);
+  if (node.kind === "list") for (const child of node.items) count += countNodes(child);
+  return count;
+}
+var measure = memoize((node) => {
+  const children = node.kind === "map" ? node.fields.values() : node.kind === "list" ? node.items : [];
+  const size3 = { count: 1, depth: 1 };
+  for (const child of children) {
+    const { count, depth } = measure(child);
+    size3.count += count;
+    size3.depth = Math.max(size3.depth, depth + 1);
+  }
+  return size3;
+});
+function isOvergrown(body) {
+  const { count, depth } = measure(body);
+  return count > LIMITS.copiedNodes || depth > LIMITS.nesting;
+}
+var OVERGROWN = {
+  reason: "limit",
+  message: `a patch or a replacement grows it beyond ${LIMITS.copiedNodes} values or ${LIMITS.nesting} levels`
+};
+var LARGEST_PATTERN = 1e4;
+function patternSize(pattern) {
+  const repeats = [...pattern.matchAll(/(\d{1,4}),?\}/g)].reduce((all2, [, count]) => all2 * (Number(count) || 1), 1);
+  return pattern.length * Math.min(repeats, 1e3);
+}
+var isCostly = (pattern) => patternSize(pattern) > LARGEST_PATTERN;
+var COSTLY = {
+  reason: "limit",
+  message: `a selector's regular expression is longer than ${LARGEST_PATTERN} characters with its repeats written out`
+};
+
+// src/kustomize/rewrite.ts
+var Refusal = class extends Error {
+  constructor(reason) {
+    super(reason.help);
+    this.reason = reason;
+  }
+  reason;
+};
+var wrongShape = (culprit, field, wanted, quote2 = "wrong node kind") => new Refusal({
+  culprit,
+  describe: (object) => `${field} of ${object} has ${describeShape(culprit)} where kustomize needs ${wanted}`,
+  help: `Kustomize would report: ${quote2}`
+});
+function describeShape(node) {
+  if (node.kind !== "scalar") return describeType(node);
+  return node.value === null ? "nothing" : `a ${typeof node.value}`;
+}
+function rewrite(step, resource, edit) {
+  const before = edit.touchesId ? resource.body() : resource.content();
+  if (!before) return resource;
+  try {
+    const changed = edit.change(before);
+    if (changed === before) return resource;
+    if (resource.notes.hasLinks) step.into.budget.walk(changed);
+    const after = resource.notes.hasLinks ? settleLinks(changed) : changed;
+    return edit.touchesId ? withBody(resource, after) : withContent(resource, after);
+  } catch (error2) {
+    if (!(error2 instanceof Refusal)) throw error2;
+    return reportRefusal(step, resource, edit, error2.reason);
+  }
+}
+var DOES_NOT_APPLY = unmodelled("an edit does not apply to what is known of it");
+function reportRefusal(step, resource, edit, reason) {
+  const { culprit, describe: describe7, help, since = edit.since } = reason;
+  const at2 = reason.at ?? (typeof edit.at === "function" ? edit.at() : edit.at);
+  const mayBeFilledIn = culprit && (isText(culprit) && hasPlaceholder(culprit.value) || isTemplateAt(culprit));
+  const isKnown2 = isCertain(resource) && !resource.notes.isOpaque && !step.into.config.isPartial;
+  if (!isKnown2 || reason.isTemplated || mayBeFilledIn) {
+    addValueGap(step.into, at2, DOES_NOT_APPLY);
+    return edit.touchesAll ? withUnknownContent(resource, at2, DOES_NOT_APPLY) : resource;
+  }
+  const related = culprit && { at: culprit, message: "the value" };
+  step.fail({ kind: "invalid", at: at2, message: describe7(describeObject(resource)), help, since, related });
+  return edit.touchesAll && !since ? withUnknownContent(resource, at2, DOES_NOT_APPLY) : resource;
+}
+
+// src/kustomize/transform/field-specs.ts
+var SECTIONS = [
+  "namePrefix",
+  "nameSuffix",
+  "namespace",
+  "commonLabels",
+  "labels",
+  "templateLabels",
+  "commonAnnotations",
+  "varReference",
+  "images",
+  "replicas"
+];
+function splitPath(path2, delimiter2) {
+  const steps = path2.split(delimiter2 === "/" ? /(?<!\\)\// : /(?<!\\)\./);
+  if (steps.length > 1 && steps[0] === "") steps.shift();
+  return steps.map((step) => step.replaceAll(`\\${delimiter2}`, delimiter2));
+}
+function fieldSpec({ group, version, kind }, path2, creates, at2) {
+  const steps = splitPath(path2, "/");
+  if (steps.length > LIMITS.nesting) throw new BuildLimit(`a field spec has more than ${LIMITS.nesting} steps`);
+  return { group, version, kind, path: path2, steps, creates, at: at2 };
+}
+var readGvk = (node) => ({
+  group: getString(node, "group"),
+  version: getString(node, "version"),
+  kind: getString(node, "kind")
+});
+var readFieldSpec = (node) => fieldSpec(readGvk(node), getString(node, "path"), isTrue(node, "create"), node);
+var gvkOf = (id2) => ({ group: groupOf(id2), version: versionOf(id2), kind: id2.kind });
+var fitsGvk = ({ group, version, kind }, id2) => (!kind || kind === id2.kind) && (!group || group === groupOf(id2)) && (!version || version === versionOf(id2));
+var selectsGvk = ({ group, version, kind }, other2) => (!kind || kind === other2.kind) && (!group || group === other2.group) && (!version || version === other2.version);
+var isForId = ({ steps: [first, second] }) => first === "kind" || first === "apiVersion" || first === "metadata" && /^name(space)?$/.test(second ?? "name");
+function editFields(body, spec, { set: set3, creation }) {
+  const { steps, path: path2 } = spec;
+  const visit = (node, depth) => {
+    const step = steps[depth];
+    if (node.kind === "unknown") return node;
+    if (step === void 0) return set3(node);
+    if (node.kind === "list") return mapChildren(node, (item) => visit(item, depth));
+    if (node.kind === "scalar") {
+      if (node.value === null) return node;
+      const field = steps.slice(0, depth).join(".").replaceAll("[]", "");
+      throw wrongShape(node, field, "a mapping", `considering field '${path2}': expected sequence or mapping node`);
+    }
+    const isList = step.endsWith("[]");
+    const key = isList ? step.slice(0, -2) : step;
+    if (spec.at && /^(\d*|[*-]|\[.*\])$/.test(key)) throw noFieldName(spec);
+    const child = node.fields.get(key);
+    let start = child;
+    if (isList && child && isNull(child)) start = newSequence(child, []);
+    else if (!isList && spec.creates && creation && (!child || isNull(child))) {
+      const isScalar2 = depth === steps.length - 1 && creation.kind === "scalar";
+      start = isScalar2 ? { ...newScalar(creation.at, null), style: "plain" } : newMapping(creation.at, /* @__PURE__ */ new Map());
+    }
+    const edited = start && visit(start, depth + 1);
+    return edited === child ? node : withField(node, key, edited);
+  };
+  try {
+    return visit(body, 0);
+  } catch (error2) {
+    throw error2 instanceof Refusal && spec.since ? new Refusal({ ...error2.reason, since: spec.since }) : error2;
+  }
+}
+var noFieldName = ({ path: path2, at: at2 }) => new Refusal({
+  at: at2,
+  describe: (object) => `the path "${path2}" cannot be followed in ${object}`,
+  help: "Write field names only; a list needs no index. Kustomize would report: considering field"
+});
+var editEachField = (body, specs2, edit) => specs2.reduce((node, spec) => editFields(node, spec, edit), body);
+
+// src/kustomize/transform/field-path.ts
+function splitFieldPath(path2) {
+  const steps = path2.match(/\[[^\]]*\]|(?:\\\.|[^.])+/g) ?? [];
+  return steps.map((step) => /^\[[^=]*\]$/.test(step) ? step.slice(1, -1) : step.replaceAll("\\.", "."));
+}
+var conditionOf = (step) => /^\[([^=]*)=(.*)\]$/.exec(step)?.slice(1);
+function splitSteps(path2) {
+  const steps = [];
+  let open2;
+  for (const part of splitPath(path2, ".")) {
+    if (!open2 && (!part.startsWith("[") || part.endsWith("]"))) {
+      steps.push(part);
+      continue;
+    }
+    open2 ??= [];
+    open2.push(part);
+    if (!part.endsWith("]")) continue;
+    const joined = open2.join(".");
+    steps.push(joined.includes("=") ? joined : joined.slice(1, -1));
+    open2 = void 0;
+  }
+  return open2 ? [...steps, open2.join(".").slice(1)] : steps;
+}
+function readField(node, steps) {
+  return steps.reduce((current, step) => {
+    if (current?.kind !== "list") return get(current, step);
+    const [key, value] = conditionOf(step) ?? [];
+    if (key === void 0) return step === "-" ? current.items.at(-1) : current.items[Number(step)];
+    return current.items.find((item) => (key ? getRaw(item, key) : getRaw(item)) === value);
+  }, node);
+}
+var isIndex = (step) => /^\+?\d+$/.test(step);
+var isListStep = (step) => isIndex(step) || /^\[.*\]$/.test(step);
+function lookUpField(body, steps) {
+  return steps.map((step) => step.trim()).filter(Boolean).reduce((node, step) => node?.kind === "map" && isIndex(step) ? void 0 : readField(node, [step]), body);
+}
+var DeadEnd = class extends Error {
+};
+function writeField(body, steps, write) {
+  try {
+    return writeAt(body, steps, write, { isDirect: true, isInFlow: false });
+  } catch (error2) {
+    if (error2 instanceof DeadEnd) return void 0;
+    throw error2;
+  }
+}
+function writeAt(node, steps, write, above) {
+  const [step, ...rest] = steps;
+  if (!node && !write.creates) return void 0;
+  if (step === void 0) return write.value(node, above.isInFlow);
+  if (node?.kind === "unknown") return node;
+  const route = { ...above, isInFlow: above.isInFlow || node !== void 0 && write.isFlow(node) };
+  const start = node ?? (isListStep(step) ? newSequence(write.at, []) : compose(write.at, {}));
+  if (isNull(start)) return write.creates && step !== "*" ? start : void 0;
+  if (isListStep(step) || step === "*") return writeInList(start, step, rest, write, route);
+  if (start.kind !== "map") throw new DeadEnd();
+  const old = start.fields.get(step);
+  const isInText = old?.kind === "scalar" && rest.length > 0;
+  const inner = isInText ? write.insideText(old, rest, route.isDirect) : writeAt(old, rest, write, route);
+  return inner && withField(start, step, inner);
+}
+function printedText(node) {
+  if (node?.kind !== "scalar") return node && "";
+  return isQuoted(node) ? `"${node.text}"` : node.text;
+}
+function writeInList(list2, step, rest, write, route) {
+  const { isDirect } = route;
+  if (list2.kind !== "list") throw new DeadEnd();
+  const { items } = list2;
+  if (isIndex(step)) {
+    const index2 = Number(step);
+    if (index2 > items.length || index2 === items.length && !write.creates) throw new DeadEnd();
+    const old = items[index2];
+    const isInText = old?.kind === "scalar" && rest.length > 0 && isDirect;
+    const item = isInText ? write.insideText(old, rest, true) : writeAt(old, rest, write, route);
+    return item && newSequence(list2, items.toSpliced(index2, 1, item));
+  }
+  const [key, pattern = ""] = conditionOf(step) ?? [];
+  const regexp = compileRegexp(pattern);
+  if (!regexp || step !== "*" && key === void 0) throw new DeadEnd();
+  let isFound = false;
+  const visit = (item) => {
+    const compared = key ? item.kind === "map" ? item.fields.get(key) : void 0 : item;
+    const text = printedText(compared);
+    const unknown = [item, compared].find((node) => node?.kind === "unknown");
+    if (!unknown && (text === void 0 || !regexp.test(text))) return item;
+    const isExact = isDirect && step !== "*" && getRaw(compared) === pattern;
+    const written = unknown ?? writeAt(item, key === "" ? [] : rest, write, { ...route, isDirect: isExact });
+    isFound ||= written !== void 0;
+    return written ?? item;
+  };
+  const edited = mapChildren(list2, visit);
+  if (isFound) return edited;
+  if (!write.creates || key === void 0) return void 0;
+  const name2 = untagged(newText(write.at, pattern), pattern);
+  const added = visit(key ? compose(write.at, { [key]: name2 }) : name2);
+  return isFound ? newSequence(list2, [...items, added]) : void 0;
+}
+var isCostlyPath = (steps) => steps.length > LIMITS.nesting || steps.some((step) => isCostly(conditionOf(step)?.[1] ?? ""));
+
+// src/argocd/declaration.ts
+var CROSSPLANE_KINDS = /* @__PURE__ */ new Map([
+  ["applications Application", "Application"],
+  ["applicationsets ApplicationSet", "ApplicationSet"],
+  ["projects Project", "AppProject"]
+]);
+function argoKindOf(id2) {
+  const { kind } = id2;
+  if (!/^(Application(Set)?|(App)?Project)$/.test(kind)) return void 0;
+  if (groupOf(id2) === "argoproj.io") return kind === "Project" ? void 0 : kind;
+  return CROSSPLANE_KINDS.get(`${/^(\w+)\.(m\.)?argocd\.crossplane\.io$/.exec(groupOf(id2))?.[1]} ${kind}`);
+}
+var isProviderConfig = (id2) => /ProviderConfig$/.test(id2.kind) && /^(m\.)?argocd\.crossplane\.io$/.test(groupOf(id2));
+function declarationOf({ id: id2, body, isPartial = false }, referencedFrom) {
+  const kind = argoKindOf(id2);
+  const node = kind && body();
+  if (!kind || !node) return void 0;
+  const localConfig = get(node, "metadata", "annotations", "config.kubernetes.io/local-config");
+  if (localConfig?.kind === "scalar" && localConfig.text !== "false") return void 0;
+  const isCrossplane = groupOf(id2) !== "argoproj.io";
+  const spec = isCrossplane ? get(node, "spec", "forProvider") : get(node, "spec");
+  const externalName2 = isCrossplane ? get(node, "metadata", "annotations", "crossplane.io/external-name") : void 0;
+  const name2 = unlessPlaceholder(externalName2 ?? get(node, "metadata", "name"));
+  const namespace2 = isCrossplane ? get(spec, "appNamespace") ?? get(spec, "appsetNamespace") : get(node, "metadata", "namespace");
+  return {
+    kind,
+    node,
+    at: get(node, "kind") ?? node,
+    name: name2,
+    namespace: unlessPlaceholder(namespace2),
+    spec,
+    isCrossplane,
+    isPartial,
+    referencedFrom
+  };
+}
+var isCrossplaneWrapper = (id2) => (id2.kind === "Composition" || id2.kind === "Object") && groupOf(id2).endsWith(".crossplane.io");
+function unwrap(object) {
+  if (!isCrossplaneWrapper(object.id)) return [object];
+  const spec = get(object.body(), "spec");
+  if (object.id.kind === "Object") {
+    const inner = get(spec, "forProvider", "manifest");
+    if (inner?.kind !== "map") return [];
+    const paths = getItems(spec, "references").filter((reference3) => get(reference3, "patchesFrom")).flatMap(
+      (reference3) => getText(reference3, "toFieldPath") ?? getText(reference3, "patchesFrom", "fieldPath") ?? []
+    );
+    return [{ ...objectOf(paths.reduce(markUnknown2, inner)), isPartial: object.isPartial }];
+  }
+  const owners = [spec, ...getItems(spec, "pipeline").map((step) => get(step, "input"))];
+  return owners.flatMap(
+    (owner) => getItems(owner, "resources").flatMap((resource) => {
+      const base = get(resource, "base");
+      const patched = base && patchesOf(resource, owner).flatMap(targetOf).reduce(markUnknown2, base);
+      return patched ? unwrap({ ...objectOf(patched), isPartial: true }) : [];
+    })
+  );
+}
+function patchesOf(resource, owner) {
+  return getItems(resource, "patches").flatMap((patch2) => {
+    const set3 = getItems(owner, "patchSets").find(
+      (named) => getString(named, "name") === getString(patch2, "patchSetName")
+    );
+    return set3 ? getItems(set3, "patches") : [patch2];
+  });
+}
+function targetOf(patch2) {
+  const path2 = getText(patch2, "toFieldPath") ?? getText(patch2, "fromFieldPath");
+  return path2 && !/^(Combine)?To/.test(getString(patch2, "type")) ? [path2] : [];
+}
+function markUnknown2(object, path2) {
+  const steps = splitFieldPath(path2.value.replace(/(?<!\.)\[/g, ".[").replace(/["']/g, ""));
+  const open2 = steps.findIndex(
+    (step, index2) => step === "*" || /^\d+$/.test(step) && !readField(object, steps.slice(0, index2 + 1))
+  );
+  const unknown = newUnknown(path2, { reason: "transformer", message: `Crossplane sets ${path2.value} later` });
+  return setIn(object, open2 < 0 ? steps : steps.slice(0, open2), unknown);
 }
 
 // src/render/output.ts
@@ -59843,19 +60029,17 @@ function renderKnownChart({ name: at2, version, release, areValuesGuessed }) {
   const hidesApps = isUnverified(release) && name2 !== "argocd-apps";
   return hidesApps ? { ...output, gaps: [appGap(at2, release)] } : output;
 }
-function renderKnownDependencies({ chart, release }, values) {
+function renderKnownDependencies(input2, values) {
+  const { chart, release, areValuesGuessed } = input2;
   return chart.dependencies.flatMap((dependency) => {
     const { node, name: name2 } = dependency;
-    if (!isKnownDependency(dependency) || !isEnabled(node, values)) return [];
+    if (!isKnownDependency(dependency)) return [];
+    const key = getString(node, "alias") || name2;
     const global2 = compose(node, { global: get(values, "global") });
-    const own2 = mergePatch(get(values, getString(node, "alias") || name2), global2);
-    return outputOf({
-      name: name2,
-      at: node,
-      version: get(node, "version"),
-      values: own2,
-      namespace: namespaceOf2(release, node)
-    });
+    const own = mergePatch(get(values, key), global2);
+    if (!isEnabled(node, mergePatch(values, compose(node, { [key]: own })))) return [];
+    const known = { name: name2, at: node, version: get(node, "version"), values: own, namespace: namespaceOf2(release, node) };
+    return outputOf(known, areValuesGuessed);
   });
 }
 function isEnabled(dependency, values) {
@@ -59866,10 +60050,10 @@ function isEnabled(dependency, values) {
   const conditions = getString(dependency, "condition").trim().split(",");
   const byCondition = conditions.map((path2) => booleanAt(path2.split("."))).find(isPresent);
   if (byCondition !== void 0) return byCondition;
-  const tags = getTexts(dependency, "tags").map(({ value }) => booleanAt(["tags", value]));
+  const tags = getItems(dependency, "tags").map((tag) => booleanAt(["tags", String(toData(tag))]));
   return tags.includes(true) || !tags.includes(false);
 }
-function outputOf(chart, areValuesGuessed = false) {
+function outputOf(chart, areValuesGuessed) {
   const why = { reason: "chart-registry", message: `${chart.name} is read only from its values` };
   const objects = knownChartObjects(chart).map(objectOf).map((object) => areValuesGuessed && argoKindOf(object.id) ? { ...object, isPartial: true } : object);
   return { objects, gaps: [{ at: chart.at, why }], faults: [] };
@@ -59886,14 +60070,14 @@ function whyClusterMatters({ failureElsewhere }, files) {
 async function renderChart(input2, helm) {
   const { chart, release } = input2;
   const values = chart.metadata && valuesOf(chart.values, release, chart.metadata);
-  const own2 = await renderTemplates(input2, values, helm);
-  if (own2.isPrinted) return own2;
+  const own = await renderTemplates(input2, values, helm);
+  if (own.isPrinted) return own;
   if (input2.fallback) {
     const { objects, gaps } = renderKnownChart(input2.fallback);
-    return { ...own2, objects, gaps: [...own2.gaps.filter((gap) => !isAppGap(gap)), ...gaps.filter(isAppGap)] };
+    return { ...own, objects, gaps: [...own.gaps.filter((gap) => !isAppGap(gap)), ...gaps.filter(isAppGap)] };
   }
   const known = joinOutputs(renderKnownDependencies(input2, values));
-  return { ...own2, objects: [...known.objects, ...own2.objects] };
+  return { ...own, objects: [...known.objects, ...own.objects] };
 }
 async function renderTemplates(input2, values, helm) {
   const { chart, release: stated2 } = input2;
@@ -60041,7 +60225,11 @@ async function findIgnoredPaths({ workspace, tree: checkout }, uses, sources2) {
   );
   const lookups = sources2.flatMap(({ folder, valueFiles }) => [folder, ...valueFiles.map(({ outcome }) => outcome)]);
   const absentInSources = lookups.flatMap((lookup) => lookup?.kind === "absent" ? lookup : []);
-  const absent = [...absentEntries, ...absentInSources].filter(({ tree }) => tree === checkout);
+  const absentInCharts = uses.flatMap(({ kustomization: { tree, charts } }) => {
+    const paths2 = charts.map((chart) => absentPathOf(chart, tree)).filter(isPresent);
+    return paths2.map((path2) => ({ tree, path: path2 }));
+  });
+  const absent = [...absentEntries, ...absentInCharts, ...absentInSources].filter(({ tree }) => tree === checkout);
   const paths = unique(absent.map(({ path: path2 }) => path2));
   if (paths.length === 0) return /* @__PURE__ */ new Set();
   const spellings = paths.flatMap((path2) => /\.[^/]*$/.test(path2) ? [path2] : [path2, `${path2}/`]);
@@ -60093,19 +60281,13 @@ function withAppOverlay(kustomization, appOverlay) {
   if (!file || !appOverlay.file) return kustomization;
   const fields2 = new Map(file.node.fields);
   for (const [key, value] of appOverlay.file.node.fields) {
-    const old = fields2.get(key);
-    if (value.kind === "unknown") fields2.set(key, value);
-    else if (key === "images") {
-      fields2.set(key, setByName([...getItems(old), ...getItems(fields2.get("imageTags"))], value, keepStarred));
+    if (key === "images" && value.kind !== "unknown") {
+      const old = [...getItems(fields2.get("images")), ...getItems(fields2.get("imageTags"))];
+      fields2.set(key, setByName(old, value, keepStarred));
       fields2.delete("imageTags");
-    } else if (key === "replicas")
-      fields2.set(
-        key,
-        setByName(getItems(old), value, (entry) => entry)
-      );
-    else if (key === "labels") fields2.set(key, addLabels(getItems(old), value));
-    else if (value.kind === "list") fields2.set(key, newSequence(value, [...getItems(old), ...value.items]));
-    else fields2.set(key, value.kind === "map" ? joinMaps(old, value) : value);
+    } else {
+      fields2.set(key, editedField(key, fields2.get(key), value));
+    }
   }
   const entries = [...kustomization.entries];
   const components = new Set(entries.filter(({ role }) => role === "component").map(({ path: path2 }) => path2));
@@ -60120,6 +60302,13 @@ function withAppOverlay(kustomization, appOverlay) {
     entries,
     hasAppSettings: true
   };
+}
+function editedField(key, old, added) {
+  if (added.kind === "unknown") return added;
+  if (key === "replicas") return setByName(getItems(old), added, (entry) => entry);
+  if (key === "labels") return addLabels(getItems(old), added);
+  if (added.kind === "list") return newSequence(added, [...getItems(old), ...added.items]);
+  return added.kind === "map" ? joinMaps(old, added) : added;
 }
 var joinMaps = (old, added) => newMapping(added, new Map([...getFields(old), ...getFields(added)]));
 function setByName(old, added, combine2) {
@@ -60327,8 +60516,8 @@ var hashOf2 = memoize((content) => {
     const value = fields2.get(key);
     const unknown = unknownIn(value);
     if (unknown) return newUnknown(unknown, unknown.why);
-    hashed[key] = value?.kind === "scalar" ? value.text : toData(value && mapScalars(value, printed));
     if (!value) hashed[key] = "";
+    else hashed[key] = value.kind === "scalar" ? value.text : toData(mapScalars(value, printed));
   }
   const hex = createHash5("sha256").update(marshalJson(hashed)).digest("hex");
   return hex.slice(0, 10).replace(/[013ae]/g, (digit) => SWAPS[digit] ?? digit);
@@ -60533,8 +60722,10 @@ function declareVars(step, kustomization) {
   for (const entry of getItems(kustomization, "vars")) {
     const name2 = getString(entry, "name");
     const part = (key) => getString(entry, "objref", key);
-    const apiVersion = part("apiVersion") || [part("group"), part("version")].filter(Boolean).join("/");
-    const isNamed = (id2) => id2.name === part("name") && id2.kind === part("kind") && id2.apiVersion === (part("group") && !apiVersion.includes("/") ? `${part("group")}/${apiVersion}` : apiVersion) && (!part("namespace") || effectiveNamespace(id2) === part("namespace"));
+    const [group, kind, objectName2, namespace2] = ["group", "kind", "name", "namespace"].map(part);
+    const stated2 = part("apiVersion") || [group, part("version")].filter(Boolean).join("/");
+    const apiVersion = group && !stated2.includes("/") ? `${group}/${stated2}` : stated2;
+    const isNamed = (id2) => id2.name === objectName2 && id2.kind === kind && id2.apiVersion === apiVersion && (!namespace2 || effectiveNamespace(id2) === namespace2);
     const [holder, other2] = select(into, (resource) => allIdsOf(resource).some(isNamed));
     if (holder && other2 && isCertain(holder) && isCertain(other2)) {
       const help = "State its namespace. Kustomize would report: unable to disambiguate";
@@ -60630,27 +60821,32 @@ function finish(step) {
   }
 }
 var LOCAL_CONFIG = "config.kubernetes.io/local-config";
-var mentionsLocalConfig = memoize(({ text }) => text.includes("local-config"));
-function isLocalConfig({ isAsWritten, at: at2, content }) {
-  if (isAsWritten && !mentionsLocalConfig(at2.file)) return false;
+function isLocalConfig({ content }) {
   const mark = getFields(content(), "metadata", "annotations").get(LOCAL_CONFIG);
   return mark?.kind === "scalar" && getRaw(mark) !== "false";
 }
 
-// src/kustomize/objects.ts
-var isEmptyCollection = (node) => node?.kind === "map" && node.fields.size === 0 || node?.kind === "list" && node.items.length === 0;
-var notAnObject = (at2, message2, quote2) => ({
+// src/kustomize/fault.ts
+var invalidFault = (at2, message2, quote2) => ({
   kind: "invalid",
   at: at2,
   message: message2,
   help: `Kustomize would report: ${quote2}`
+});
+
+// src/kustomize/objects.ts
+var isEmptyCollection = (node) => node?.kind === "map" && node.fields.size === 0 || node?.kind === "list" && node.items.length === 0;
+var objectInDocument = (document2) => ({
+  id: document2.id,
+  at: document2.at,
+  body: () => document2.resourceNode()
 });
 var readObjects = memoize((file) => {
   const objects = [];
   const pending = [];
   let problem;
   let strictProblem;
-  let invalid3;
+  let invalid2;
   const add = (object) => {
     const { id: id2, at: at2 } = object;
     const items = id2.kind.endsWith("List") ? object.body() : void 0;
@@ -60661,19 +60857,18 @@ var readObjects = memoize((file) => {
       objects.push(object);
     } else if (id2.kind) {
       const generated = get(object.body(), "metadata", "generateName") ? " (generateName is not enough)" : "";
-      invalid3 ??= notAnObject(at2, `a ${id2.kind} with no metadata.name${generated}`, "missing metadata.name in object");
+      invalid2 ??= invalidFault(at2, `a ${id2.kind} with no metadata.name${generated}`, "missing metadata.name in object");
     } else if (!isEmptyCollection(object.body())) {
-      invalid3 ??= notAnObject(at2, "a document with no kind", "missing kind in object");
+      invalid2 ??= invalidFault(at2, "a document with no kind", "missing kind in object");
     }
   };
   for (const document2 of file.documents) {
     problem ??= document2.problem;
     strictProblem ??= document2.strictProblem;
-    if (document2.shape !== "empty")
-      pending.push({ id: document2.id, at: document2.at, body: () => document2.resourceNode() });
+    if (document2.shape !== "empty") pending.push(objectInDocument(document2));
   }
   for (const object of pending) add(object);
-  return { objects, problem, invalid: invalid3, strictProblem };
+  return { objects, problem, invalid: invalid2, strictProblem };
 });
 
 // src/kube/merge-table.ts
@@ -61023,7 +61218,7 @@ var inPods = (kinds, paths) => words3(kinds).flatMap((kind) => {
   const start = POD_SPECS[gvk(kind).kind] ?? "spec/template/spec";
   return words3(paths).flatMap((path2) => specs(kind, `${start}/${path2}`));
 });
-var inContainers2 = (paths) => words3(paths).map((path2) => `containers/${path2} initContainers/${path2}`).join(" ");
+var inContainers = (paths) => words3(paths).map((path2) => `containers/${path2} initContainers/${path2}`).join(" ");
 var templateMetadata = (field, statefulSet) => [
   ...created("*", `metadata/${field}`),
   ...created(
@@ -61068,7 +61263,7 @@ var NAME_REFERENCES = [
   reference(
     ":v1:ConfigMap",
     inPods(CONFIG_USERS, "volumes/configMap/name volumes/projected/sources/configMap/name"),
-    inPods(CONFIG_USERS, inContainers2("env/valueFrom/configMapKeyRef/name envFrom/configMapRef/name")),
+    inPods(CONFIG_USERS, inContainers("env/valueFrom/configMapKeyRef/name envFrom/configMapRef/name")),
     specs("Node", "spec/configSource/configMap"),
     specs("Role ClusterRole", "rules/resourceNames"),
     specs("Ingress", `${NGINX}fastcgi-params-configmap`)
@@ -61076,7 +61271,7 @@ var NAME_REFERENCES = [
   reference(
     ":v1:Secret",
     inPods(CONFIG_USERS, "volumes/secret/secretName volumes/projected/sources/secret/name imagePullSecrets/name"),
-    inPods(CONFIG_USERS, inContainers2("env/valueFrom/secretKeyRef/name envFrom/secretRef/name")),
+    inPods(CONFIG_USERS, inContainers("env/valueFrom/secretKeyRef/name envFrom/secretRef/name")),
     specs("Ingress", `spec/tls/secretName ${NGINX}auth-secret ${NGINX}auth-tls-secret`),
     specs("Ingress", "metadata/annotations/ingress.kubernetes.io\\/auth-secret"),
     specs("ServiceAccount", "imagePullSecrets/name"),
@@ -61120,7 +61315,7 @@ var NAME_REFERENCES = [
 var VAR_REFERENCES = [
   ...inPods(
     "Pod Deployment ReplicaSet DaemonSet StatefulSet Job CronJob",
-    inContainers2("args command env/value volumeMounts/mountPath")
+    inContainers("args command env/value volumeMounts/mountPath")
   ),
   ...inPods("Pod Deployment ReplicaSet DaemonSet Job", "volumes/nfs/server"),
   ...specs("CronJob", "spec/jobTemplate/spec/template/volumes/nfs/server"),
@@ -61358,25 +61553,29 @@ function generate(step, node, inflate) {
   }
 }
 function addChart(step, { node }, { objects, gaps }) {
+  const isNameless = node.kind === "map" && ![...node.fields.keys()].some((key) => key.toLowerCase() === "name");
+  if (isNameless) step.fail(invalidFault(node, "the chart has no name", "chart name cannot be empty"));
   const { into } = step;
   for (const gap of gaps) addGap(into, gap);
+  const at2 = get(node, "name") ?? node;
+  const isRendered = gaps.length === 0;
   const seen = new Map(into.resources.filter(isCertain).map((resource) => [objectKey(resource.id), resource]));
-  const added = objects.map((object) => {
-    const made = resourceOf(object, object.isPartial, gaps.length === 0 ? { madeBy: "chart" } : void 0);
-    const first = gaps.length === 0 ? seen.get(objectKey(made.id)) : void 0;
+  const added = objects.flatMap((object) => {
+    const made = resourceOf(object, object.isPartial, isRendered ? { madeBy: "chart" } : void 0);
+    const first = isRendered ? seen.get(objectKey(made.id)) : void 0;
     seen.set(objectKey(made.id), made);
     if (first)
       step.fail({
         kind: "duplicate",
-        at: get(node, "name") ?? node,
+        at: at2,
         message: `the chart adds ${describeObject(made)}, which is already in the build`,
         help: "Make the other one a patch. Kustomize would report: behavior must be merge or replace",
         related: { at: first.at, message: "the first of them" }
       });
     return first ? [] : [withPluginOrigin(step, made, "HelmChartInflationGenerator", node)];
   });
-  into.arrivals.push({ at: get(node, "name") ?? node, resources: added.flat() });
-  into.resources = into.resources.concat(added.flat());
+  into.arrivals.push({ at: at2, resources: added });
+  into.resources = into.resources.concat(added);
 }
 function generateObject(step, kind, generator, shared) {
   const { into } = step;
@@ -61456,12 +61655,117 @@ function absorb(old, made, keepsData) {
       metadata
     );
   });
-  const absorbed = { ...old, body, content: body, renames: void 0, isAsWritten: false };
+  const absorbed = { ...old, body, content: body, renames: void 0 };
   return withNotes(absorbed, { needsHash: old.notes.needsHash && made.notes.needsHash });
 }
 
 // src/kustomize/transform/transformers.ts
 import { isDeepStrictEqual as isDeepStrictEqual3 } from "node:util";
+
+// src/kustomize/transform/images.ts
+var APP_OVERRIDE = "gitops-lint/override";
+function splitImageName(image) {
+  const [, name2 = "", tag = "", digest = ""] = /^((?:[^/]+\/)?[^:@]*)(?::([^@]*))?(?:@(.*))?$/s.exec(image) ?? [];
+  return { name: name2, tag, digest };
+}
+var TAG_AND_DIGEST = "(:[a-zA-Z0-9_.{}-]*)?(@sha256:[a-zA-Z0-9_.{}-]*)?$";
+var matcherOf = byText(
+  (name2) => /^[\w./:@-]*$/.test(name2) ? new RegExp(`^${name2}${TAG_AND_DIGEST}`) : compileRegexp(`^${name2}${TAG_AND_DIGEST}`)
+);
+function matches3(entry, image) {
+  const name2 = getRaw(entry, "name");
+  const matcher = matcherOf(name2);
+  if (matcher) return matcher.test(image);
+  throw new Refusal({
+    at: get(entry, "name"),
+    isTemplated: hasPlaceholder(name2),
+    describe: () => `the image name "${name2}" is not a regular expression`,
+    help: 'Write ".*" for any text. Kustomize would report: invalid memory address or nil pointer dereference'
+  });
+}
+function updated(old, entry) {
+  const unknown = unknownIn(entry);
+  if (unknown) return newUnknown(unknown, unknown.why);
+  const [newName, newTag, newDigest, tagSuffix] = ["newName", "newTag", "digest", "tagSuffix"].map(
+    (key) => getRaw(entry, key)
+  );
+  const parts = splitImageName(old.text);
+  let { tag, digest } = parts;
+  if (newTag || newDigest) [tag, digest] = [newTag ?? "", newDigest ?? ""];
+  else if (tagSuffix) [tag, digest] = [tag + tagSuffix, ""];
+  const text = `${newName || parts.name}${tag && `:${tag}`}${digest && `@${digest}`}`;
+  const setter = ["newTag", "digest", "tagSuffix", "newName"].map((key) => get(entry, key)).find((one) => getRaw(one));
+  return overwrite(old, untagged(setter?.kind === "scalar" ? setter : old, text));
+}
+function inContainers2(node, set3) {
+  const inContainer2 = (container2) => {
+    if (container2.kind === "unknown" || isNull(container2)) return container2;
+    if (container2.kind !== "map") throw wrongShape(container2, "a container", "a mapping");
+    const image = container2.fields.get("image");
+    const changed = image && set3(image);
+    return changed === image ? container2 : withField(container2, "image", changed);
+  };
+  const visit = (child, key) => {
+    if (child.kind === "scalar") return child;
+    const inner = mapChildren(child, visit);
+    const isContainers = inner.kind === "list" && (key === "containers" || key === "initContainers");
+    return isContainers ? mapChildren(inner, inContainer2) : inner;
+  };
+  return visit(node, "");
+}
+function editImages(body, specs2, change2) {
+  const set3 = (image) => {
+    if (image.kind === "unknown") return image;
+    if (image.kind !== "scalar") throw wrongShape(image, "an image", "a string");
+    return change2(image);
+  };
+  return editEachField(inContainers2(body, set3), specs2, { set: set3 });
+}
+function setImages(step, entries, specs2) {
+  const { into, kustomization } = step;
+  const [first] = entries;
+  if (!first) return;
+  const costly = entries.find((entry) => isCostly(getRaw(entry, "name")));
+  if (costly) {
+    markUnknown(into, costly, COSTLY);
+    return;
+  }
+  const matched = /* @__PURE__ */ new Set();
+  let mayMatchAny = !into.isComplete;
+  update(into, (resource) => {
+    if (resource.id.kind === "CustomResourceDefinition") return resource;
+    const own = specs2.filter((spec) => fitsGvk(spec, resource.id));
+    const change2 = (body) => {
+      const images = /* @__PURE__ */ new Set();
+      into.budget.walk(body);
+      let result2 = editImages(body, own, (image) => {
+        images.add(image.text);
+        return image;
+      });
+      into.budget.visit(images.size * entries.length);
+      for (const entry of entries) {
+        if (![...images].some((image) => matches3(entry, image))) continue;
+        matched.add(entry);
+        into.budget.walk(body);
+        result2 = editImages(result2, own, (image) => {
+          const next = matches3(entry, image.text) ? updated(image, entry) : image;
+          if (next.kind === "unknown") addValueGap(into, next, next.why);
+          else images.add(getRaw(next));
+          return next;
+        });
+      }
+      mayMatchAny ||= [...images].some(hasPlaceholder);
+      return result2;
+    };
+    return rewrite(step, resource, { at: first, change: change2 });
+  });
+  mayMatchAny ||= into.gaps.length + into.faults.length > 0;
+  for (const entry of entries) {
+    const at2 = get(entry, APP_OVERRIDE);
+    if (at2)
+      into.selections.push({ kind: "image", at: at2, owner: kustomization, isMatched: mayMatchAny || matched.has(entry) });
+  }
+}
 
 // src/kustomize/transform/labels.ts
 var OWN_LABELS = fieldSpec({ group: "", version: "", kind: "" }, "metadata/labels", true);
@@ -61469,8 +61773,8 @@ function applyLabels(step, entry) {
   const { labels: labels2, commonLabels, templateLabels } = step.into.config;
   const templates = isTrue(entry, "includeTemplates") ? templateLabels : [];
   const builtin = isTrue(entry, "includeSelectors") ? commonLabels : [...templates, OWN_LABELS];
-  const own2 = getItems(entry, "fields").map(readFieldSpec);
-  addPairs(step, get(entry, "pairs"), mergeSpecs(step, entry, own2, [...labels2, ...builtin]));
+  const own = getItems(entry, "fields").map(readFieldSpec);
+  addPairs(step, get(entry, "pairs"), mergeSpecs(step, entry, own, [...labels2, ...builtin]));
 }
 function asString(value) {
   if (value.kind !== "scalar") return value;
@@ -61482,9 +61786,9 @@ function addPairs(step, pairs2, specs2) {
   const strings = [...getFields(pairs2)].map(([key, value]) => [key, asString(value)]);
   if (!pairs2 || strings.length === 0) return;
   update(step.into, (resource) => {
-    const own2 = specs2.filter((spec) => fitsGvk(spec, resource.id));
-    if (own2.length === 0) return resource;
-    const isLinked = own2.length > 1;
+    const own = specs2.filter((spec) => fitsGvk(spec, resource.id));
+    if (own.length === 0) return resource;
+    const isLinked = own.length > 1;
     const values = strings.map(([key, value]) => [key, value, isLinked ? { ...value, link: {} } : value]);
     const setIn2 = (field, { path: path2 }) => {
       if (isNull(field)) return field;
@@ -61497,7 +61801,7 @@ function addPairs(step, pairs2, specs2) {
       return newMapping(field, fields2);
     };
     const creation = { kind: "map", at: pairs2 };
-    const change2 = (body) => own2.reduce((node, spec) => editFields(node, spec, { set: (field) => setIn2(field, spec), creation }), body);
+    const change2 = (body) => own.reduce((node, spec) => editFields(node, spec, { set: (field) => setIn2(field, spec), creation }), body);
     const edited = rewrite(step, resource, { at: pairs2, change: change2 });
     return isLinked && !edited.notes.hasLinks ? withNotes(edited, { hasLinks: true }) : edited;
   });
@@ -61537,8 +61841,8 @@ function move(step, resource, { namespace: namespace2, specs: specs2, unsetOnly,
   const moved = isKept ? resource : rename2(resource, "namespace", namespace2);
   const isBinding = id2.kind === "RoleBinding" || id2.kind === "ClusterRoleBinding";
   const isHandledApart = ({ path: path2, kind }) => path2 === "metadata/namespace" || path2 === "metadata/name" && id2.apiVersion !== "v1" || path2 === "subjects/namespace" && isBinding && kind !== "";
-  const own2 = specs2.filter((spec) => fitsGvk(spec, id2) && !isHandledApart(spec));
-  if (own2.length === 0 && !isBinding) return moved;
+  const own = specs2.filter((spec) => fitsGvk(spec, id2) && !isHandledApart(spec));
+  if (own.length === 0 && !isBinding) return moved;
   const set3 = (field) => {
     if (field?.kind === "unknown" || unsetOnly && getRaw(field) !== "") return field ?? namespace2;
     if (field && field.kind !== "scalar")
@@ -61547,9 +61851,9 @@ function move(step, resource, { namespace: namespace2, specs: specs2, unsetOnly,
   };
   const change2 = (body) => {
     const bound = isBinding && subjects !== "none" ? setSubjects(body, subjects === "allServiceAccounts", set3) : body;
-    return editEachField(bound, own2, { set: set3, creation: { kind: "scalar", at: namespace2 } });
+    return editEachField(bound, own, { set: set3, creation: { kind: "scalar", at: namespace2 } });
   };
-  return rewrite(step, moved, { at: namespace2, change: change2, touchesId: own2.some(isForId) });
+  return rewrite(step, moved, { at: namespace2, change: change2, touchesId: own.some(isForId) });
 }
 function setSubjects(body, movesAll, set3) {
   const subjects = get(body, "subjects");
@@ -61581,7 +61885,7 @@ function readPatch(yaml2, format, hasTarget, inline2) {
     const help = "Add a target. Kustomize would report: must specify a target for JSON patch";
     return hasTarget ? { operations } : rejected("a JSON patch has no target", help);
   }
-  const { objects, problem, invalid: invalid3 } = readObjects(yaml2);
+  const { objects, problem, invalid: invalid2 } = readObjects(yaml2);
   if (problem) {
     const isBroken3 = problem.kind === "syntax" && !(mustBeJson && isJson(text));
     const isFault = inline2 && isBroken3 && !holdsTemplate({ file: yaml2.file, text: inline2 });
@@ -61591,9 +61895,9 @@ function readPatch(yaml2, format, hasTarget, inline2) {
     const help = "Write a list of operations, or move the entry to patches.";
     return first ? rejected("a strategic-merge patch is listed as a JSON patch", help) : EMPTY_JSON_PATCH;
   }
-  if (invalid3) {
+  if (invalid2) {
     const help = `A strategic-merge patch needs kind and metadata.name, even with a target. ${UNPARSABLE}`;
-    return rejected(`the patch holds ${invalid3.message}`, help);
+    return rejected(`the patch holds ${invalid2.message}`, help);
   }
   return format === "merge" ? { objects } : countedPatch(objects, hasTarget);
 }
@@ -61621,7 +61925,14 @@ function indexIn(length, key) {
 }
 function childOf(node, key) {
   if (node?.kind === "list") return node.items[indexIn(node.items.length, key) ?? -1];
-  return node?.kind === "map" ? node.fields.get(key) : node?.kind === "unknown" ? node : void 0;
+  if (node?.kind === "map") return node.fields.get(key);
+  return node?.kind === "unknown" ? node : void 0;
+}
+function valueAt2(body, keys2, at2) {
+  const last = keys2.at(-1);
+  if (last === void 0) return body;
+  const parent = keys2.slice(0, -1).reduce(childOf, body);
+  return childOf(parent, last) ?? (parent?.kind === "map" ? newScalar(at2, null) : void 0);
 }
 function change(node, keys2, verb, value) {
   const [key, ...rest] = keys2;
@@ -61645,13 +61956,12 @@ function apply(body, operation) {
   if (verb === "add" || verb === "replace") return change(body, keys2, verb, value);
   if (verb === "remove") return change(body, keys2, verb, void 0);
   if (verb === "test") {
-    const found2 = keys2.reduce(childOf, body);
-    return unknownIn(found2) || (found2 ? isDeepStrictEqual(toData(found2), toData(value)) : isNull(value)) ? body : void 0;
+    const found2 = valueAt2(body, keys2, operation);
+    return found2 && (unknownIn(found2) || isDeepStrictEqual(toData(found2), toData(value))) ? body : void 0;
   }
   if (verb !== "copy" && verb !== "move") return void 0;
   const from = keysOf(getString(operation, "from"));
-  const parent = from.slice(0, -1).reduce(childOf, body);
-  const found = childOf(parent, from.at(-1) ?? "") ?? (parent?.kind === "map" ? newScalar(operation, null) : void 0);
+  const found = from.length > 0 ? valueAt2(body, from, operation) : newScalar(operation, null);
   if (!found) return void 0;
   return change(verb === "move" ? change(body, from, "remove", void 0) : body, keys2, "add", found);
 }
@@ -61793,9 +62103,9 @@ function appendItem(items, keys2, item) {
 // src/kustomize/transform/strategic-merge.ts
 var DIRECTIVE2 = "$patch";
 var directiveOf = (patch2) => getRaw(patch2, DIRECTIVE2);
-var own = (record, key) => record && Object.hasOwn(record, key) ? record[key] : void 0;
-var present = (node) => isNull(node) && !node.isUntagged ? void 0 : node;
-function checked2(directive) {
+var getOwn = (record, key) => record && Object.hasOwn(record, key) ? record[key] : void 0;
+var unlessNull = (node) => isNull(node) && !node.isUntagged ? void 0 : node;
+function readDirective(directive) {
   const name2 = getRaw(directive);
   if (!directive || ["delete", "replace", "merge"].includes(name2)) return name2;
   throw new Refusal({
@@ -61816,7 +62126,7 @@ var StrategicMerge = class {
   unknownList;
   /** Returns undefined where the value is deleted. A value that the patch adds is merged with itself. */
   merge(base, patch2, rule2, field = "") {
-    const [old, added] = [present(base), present(patch2)];
+    const [old, added] = [unlessNull(base), unlessNull(patch2)];
     const shape = old ?? added;
     if (!shape) return !patch2 && base?.kind === "scalar" && base.text !== "" ? base : void 0;
     if (patch2 && !added) return void 0;
@@ -61830,14 +62140,14 @@ var StrategicMerge = class {
     return isUntagged && text !== "" && !isText(shape) ? builtText(shape, text) : shape;
   }
   mergeMaps(base, written, rule2) {
-    const directive = checked2(written?.fields.get(DIRECTIVE2));
+    const directive = readDirective(written?.fields.get(DIRECTIVE2));
     if (directive === "delete") return void 0;
     const patch2 = written && directive ? withField(written, DIRECTIVE2, void 0) : written;
     const start = !base || base === written || directive === "replace" ? patch2 : base;
-    const rules2 = own(this.schema.table.types, rule2?.type ?? this.typeOf(start) ?? this.typeOf(patch2) ?? "");
+    const rules2 = getOwn(this.schema.table.types, rule2?.type ?? this.typeOf(start) ?? this.typeOf(patch2) ?? "");
     let fields2;
     const mergeField = (key, old) => {
-      const merged = this.merge(old, patch2?.fields.get(key), own(rules2, key) ?? own(rules2, "*"), key);
+      const merged = this.merge(old, patch2?.fields.get(key), getOwn(rules2, key) ?? getOwn(rules2, "*"), key);
       if (merged === old) return;
       fields2 ??= new Map(start.fields);
       if (merged) fields2.set(key, merged);
@@ -61850,7 +62160,7 @@ var StrategicMerge = class {
   /** An object inside another is merged by its own schema. */
   typeOf(node) {
     if (!node?.fields.has("apiVersion")) return void 0;
-    return own(this.schema.table.kinds, `${getString(node, "apiVersion")} ${getString(node, "kind")}`);
+    return getOwn(this.schema.table.kinds, `${getString(node, "apiVersion")} ${getString(node, "kind")}`);
   }
   mergeLists(base, written, rule2) {
     if (!rule2?.keys) {
@@ -61858,7 +62168,7 @@ var StrategicMerge = class {
       return mayMerge ? this.unknownList(written) : written ?? base;
     }
     const marker = base && written?.items.find((item) => getFields(item).has(DIRECTIVE2));
-    const directive = getFields(marker).size === 1 ? checked2(getFields(marker).get(DIRECTIVE2)) : "";
+    const directive = getFields(marker).size === 1 ? readDirective(getFields(marker).get(DIRECTIVE2)) : "";
     if (directive === "delete") return void 0;
     const items = written?.items.filter((item) => !directive || directiveOf(item) !== directive);
     const patch2 = written && directive ? newSequence(written, items ?? []) : written;
@@ -61883,10 +62193,12 @@ var LISTS_UNKNOWN = unmodelled("whether its lists merge depends on the openapi s
 function mergePatchOf(step, at2, object, options, isResmapPatch) {
   const { into } = step;
   const allows2 = (option) => [...getFields(options)].some(([key, value]) => key.toLowerCase() === option.toLowerCase() && isTrue(value));
-  const [renames, rekinds] = [allows2("allowNameChange"), allows2("allowKindChange")];
+  const allowsName = allows2("allowNameChange");
+  const allowsKind = allows2("allowKindChange");
+  const mayRename2 = allowsName || allowsKind;
   let patch2 = object.body();
   if (!patch2 || directiveOf(patch2) === "delete") return { apply: void 0, mayRename: true };
-  if (isResmapPatch || renames || rekinds) patch2 = withStringPairs(patch2, "annotations");
+  if (isResmapPatch || mayRename2) patch2 = withStringPairs(patch2, "annotations");
   if (isResmapPatch) patch2 = withStringPairs(patch2, "labels");
   const merge4 = (body, changes, schema3) => new StrategicMerge(schema3, into.budget, (list2) => unknownValue(into, list2, LISTS_UNKNOWN)).merge(
     body,
@@ -61906,29 +62218,26 @@ function mergePatchOf(step, at2, object, options, isResmapPatch) {
     if (merged?.kind !== "map") return body;
     const metadata = get(merged, "metadata") ?? get(body, "metadata");
     const restore = (map2, from, key) => map2.fields.get(key) === get(from, key) ? map2 : withField(map2, key, get(from, key));
-    const kinded = rekinds ? merged : restore(merged, body, "kind");
-    if (metadata?.kind !== "map") return kinded;
+    const withKind = allowsKind ? merged : restore(merged, body, "kind");
+    if (metadata?.kind !== "map") return withKind;
     const old = get(body, "metadata");
-    return withField(
-      kinded,
-      "metadata",
-      restore(renames ? metadata : restore(metadata, old, "name"), old, "namespace")
-    );
+    const withName2 = allowsName ? metadata : restore(metadata, old, "name");
+    return withField(withKind, "metadata", restore(withName2, old, "namespace"));
   };
   const apply2 = (selected) => {
-    const resource = renames || rekinds ? storePreviousId(selected) : selected;
-    const patched = rewrite(step, resource, { at: at2, change: change2, touchesId: renames || rekinds, touchesAll: true });
+    const resource = mayRename2 ? storePreviousId(selected) : selected;
+    const patched = rewrite(step, resource, { at: at2, change: change2, touchesId: mayRename2, touchesAll: true });
     if (isAmbiguous(resource, patched)) return markContentUnknown(into, patched, at2, LISTS_UNKNOWN);
-    return dropsAnnotations(patch2) ? forget(patched) : patched;
+    return dropsAnnotations(patch2) ? withoutHistory(patched) : patched;
   };
-  return { apply: apply2, mayRename: renames || rekinds };
+  return { apply: apply2, mayRename: mayRename2 };
 }
 function dropsAnnotations(patch2) {
   const metadata = get(patch2, "metadata");
   const annotations2 = getFields(metadata).get("annotations");
   return isNull(annotations2) || [metadata, annotations2].some((node) => /^(replace|delete)$/.test(directiveOf(node)));
 }
-var forget = (resource) => withNotes(
+var withoutHistory = (resource) => withNotes(
   { ...resource, previousIds: [] },
   { madeBy: void 0, needsHash: false, prefixes: void 0, suffixes: void 0 }
 );
@@ -62013,7 +62322,8 @@ var compile3 = byText((fields2) => {
     hasPatterns: !patterns.every(isLiteral),
     selectsLabels(body) {
       const answers = parts.map(({ field, requirements }) => meetsAll(get(body, "metadata", field), requirements));
-      return answers.includes(false) ? false : answers.includes(void 0) ? void 0 : true;
+      if (answers.includes(false)) return false;
+      return answers.includes(void 0) ? void 0 : true;
     }
   };
 });
@@ -62071,9 +62381,11 @@ function applyPatch(step, { at: at2, yaml: yaml2, format, entry, inline: inline2
   if (fault) step.fail({ kind: "invalid", at: at2, ...fault });
   if (!operations && !objects)
     markUnknown(into, at2, unmodelled("a patch that may apply to it cannot be read"), selector?.selects);
-  const invalid3 = target2 && (operations ?? objects)?.length ? checkPatchTarget(target2) : void 0;
-  if (invalid3) step.fail(invalid3);
-  if (invalid3) return;
+  const invalid2 = target2 && (operations ?? objects)?.length ? checkPatchTarget(target2) : void 0;
+  if (invalid2) {
+    step.fail(invalid2);
+    return;
+  }
   if (operations?.length && target2) patchSelected(step, at2, target2, jsonPatchOf(step, at2, operations, format));
   for (const object of objects ?? []) {
     const isResmapPatch = target2 !== void 0 || format === "merge";
@@ -62087,8 +62399,9 @@ var LABELS_UNKNOWN = unmodelled("whether a patch selects it depends on labels th
 function patchSelected(step, at2, target2, { apply: apply2, mayRename: mayRename2 }) {
   const { into, kustomization } = step;
   const selector = selectorOf(target2);
-  const invalid3 = selector.hasLabels ? checkLabelSelectors(target2) : void 0;
-  if (invalid3 && select(into, selector.selects).some(isCertain)) step.fail(invalid3);
+  const invalid2 = selector.hasLabels ? checkLabelSelectors(target2) : void 0;
+  if (invalid2 && select(into, selector.selects).some(isCertain)) step.fail(invalid2);
+  const unknownField2 = unknownIn(target2);
   let isMatched = false;
   into.budget.visit(into.resources.length * selector.cost);
   update(into, (resource) => {
@@ -62096,8 +62409,8 @@ function patchSelected(step, at2, target2, { apply: apply2, mayRename: mayRename
     const answer = !selector.hasLabels || selector.selectsLabels(resource.content());
     if (answer === false && !resource.isPartial) return resource;
     isMatched = true;
-    if (answer) return apply2?.(resource);
-    const unknown = markContentUnknown(into, resource, at2, LABELS_UNKNOWN);
+    if (answer && !unknownField2) return apply2?.(resource);
+    const unknown = markContentUnknown(into, resource, at2, unknownField2?.why ?? LABELS_UNKNOWN);
     return mayRename2 ? { ...unknown, isUnsure: true } : unknown;
   });
   isMatched ||= !knowsEveryName(into) || isTemplatedSelector(target2);
@@ -62271,6 +62584,11 @@ function checkReplacement(replacement) {
 function applyReplacement(step, replacement) {
   const { into } = step;
   const literal = get(replacement, "sourceValue");
+  if (literal) {
+    const message2 = '"sourceValue" needs kustomize 5.7.0 or newer';
+    const help = "Upgrade Argo CD, or take the value from an object with source.";
+    step.fail({ kind: "invalid", at: keyOf(literal), message: message2, help, until: "5.7.0" });
+  }
   const source = get(replacement, "source") ?? replacement;
   const holder = literal ? void 0 : findSource(step, source);
   let value = literal?.kind === "scalar" ? untagged(literal, literal.text) : literal ?? readSource(step, holder, source);
@@ -62437,8 +62755,8 @@ function setReplicas(step, replica, specs2) {
     const named = specs2.filter((spec) => ids.some((id2) => fitsGvk(spec, id2)));
     if (named.length === 0) return resource;
     isFound = true;
-    const own2 = named.filter((spec) => fitsGvk(spec, resource.id));
-    const change2 = (body) => editEachField(body, own2, { set: set3, creation: { kind: "scalar", at: count } });
+    const own = named.filter((spec) => fitsGvk(spec, resource.id));
+    const change2 = (body) => editEachField(body, own, { set: set3, creation: { kind: "scalar", at: count } });
     return rewrite(step, resource, { at: count, change: change2 });
   });
   if (isFound) return;
@@ -62460,15 +62778,9 @@ function setReplicas(step, replica, specs2) {
 }
 
 // src/kustomize/transform/builtins.ts
-var invalid = (at2, message2, quote2) => ({
-  kind: "invalid",
-  at: at2,
-  message: message2,
-  help: `Kustomize would report: ${quote2}`
-});
 var affixes = (step, config, specs2) => {
   if (!get(config, "fieldSpecs"))
-    step.fail(invalid(config, "the transformer has no fieldSpecs", "fieldSpecs is not expected to be nil"));
+    step.fail(invalidFault(config, "the transformer has no fieldSpecs", "fieldSpecs is not expected to be nil"));
   addAffix(step, "prefixes", get(config, "prefix"), specs2);
   addAffix(step, "suffixes", get(config, "suffix"), specs2);
 };
@@ -62476,7 +62788,7 @@ var namespace = (step, config, specs2) => {
   const subjects = getText(config, "setRoleBindingSubjects");
   if (subjects && !["defaultOnly", "allServiceAccounts", "none"].includes(subjects.value)) {
     const message2 = "setRoleBindingSubjects must be defaultOnly, allServiceAccounts or none";
-    step.fail({ ...invalid(subjects, message2, "invalid value"), since: "5.0.0" });
+    step.fail({ ...invalidFault(subjects, message2, "invalid value"), since: "5.0.0" });
   }
   const namespace2 = getText(config, "metadata", "namespace");
   const unsetOnly = isTrue(config, "unsetOnly");
@@ -62485,7 +62797,7 @@ var namespace = (step, config, specs2) => {
 var mergePatches = (step, config) => {
   if (getItems(config, "paths").length === 0 && !getString(config, "patches"))
     step.fail(
-      invalid(config, "the transformer has neither paths nor patches", "empty file path and empty patch content")
+      invalidFault(config, "the transformer has neither paths nor patches", "empty file path and empty patch content")
     );
   applyMergePatches(step, getTexts(config, "paths"), getText(config, "patches"));
 };
@@ -62586,11 +62898,38 @@ function validate(step) {
 }
 
 // src/kustomize/build.ts
+var Build = class {
+  constructor(kustomization, asBase, limit3) {
+    this.kustomization = kustomization;
+    this.asBase = asBase;
+    this.limit = limit3;
+  }
+  kustomization;
+  asBase;
+  limit;
+  finished;
+  /**
+   * With the faults and gaps of the last steps, which only the kustomization that is built takes. Most are only ever
+   * bases, so those steps wait until something asks for their result.
+   */
+  get accumulated() {
+    if (this.finished) return this.finished;
+    const { kustomization, asBase } = this;
+    const last = { ...asBase, gaps: [...asBase.gaps], faults: [...asBase.faults] };
+    withinLimits(kustomization, last, () => finish(stepOf(kustomization, last, void 0, originOf(kustomization))));
+    this.finished = last;
+    return last;
+  }
+  /** What `kustomize build` prints, in its order. */
+  get resources() {
+    return this.accumulated.resources;
+  }
+};
 var resourcesIn = memoize(
-  (file) => file.objects.map((object) => ({ ...resourceOf(object), isAsWritten: true }))
+  (file) => file.objects.map((object) => resourceOf(object))
 );
 var keyOfId = memoize(objectKey);
-var identities = ({ id: id2 }) => keyOfId(id2);
+var keyOfResource = ({ id: id2 }) => keyOfId(id2);
 var STEPS_PER_KUSTOMIZATION = 500;
 var STEPS_PER_INHERITED_OBJECT = 10;
 var MALFORMED = "Kustomize would report: MalformedYAMLError";
@@ -62623,21 +62962,7 @@ var KustomizeBuilder = class {
     const origin = originOf(kustomization);
     if (kustomization.file?.isComponent) addGap(into, { at: kustomization.file.at, why: LONE_COMPONENT });
     const limit3 = withinLimits(kustomization, into, () => this.run(kustomization, into, void 0, origin));
-    const finished2 = lazy(() => {
-      const last = { ...into, gaps: [...into.gaps], faults: [...into.faults] };
-      withinLimits(kustomization, last, () => finish(stepOf(kustomization, last, void 0, origin)));
-      return last;
-    });
-    return {
-      asBase: into,
-      limit: limit3,
-      get accumulated() {
-        return finished2();
-      },
-      get resources() {
-        return finished2().resources;
-      }
-    };
+    return new Build(kustomization, into, limit3);
   }
   run(kustomization, into, referencedFrom, origin) {
     const { file } = kustomization;
@@ -62677,17 +63002,17 @@ var KustomizeBuilder = class {
     const entries = kustomization.entries.filter(({ role }) => role === "resource");
     if (entries.length === 0) return;
     into.budget.visit(into.resources.length);
-    const seen = new Map(into.resources.filter(isCertain).map((resource) => [identities(resource), resource]));
+    const seen = new Map(into.resources.filter(isCertain).map((resource) => [keyOfResource(resource), resource]));
     for (const entry of entries) {
       const added = this.resourcesOf(step, entry);
       into.arrivals.push({ at: lineHere(entry, referencedFrom) ?? entry.node, resources: added });
       into.budget.visit(added.length * STEPS_PER_INHERITED_OBJECT);
       let repeat2;
       for (const resource of added) {
-        const first = isCertain(resource) ? seen.get(identities(resource)) : void 0;
+        const first = isCertain(resource) ? seen.get(keyOfResource(resource)) : void 0;
         if (first) repeat2 ??= duplicate(entry, first);
         else into.resources.push(resource);
-        if (!first && isCertain(resource)) seen.set(identities(resource), resource);
+        if (!first && isCertain(resource)) seen.set(keyOfResource(resource), resource);
       }
       if (repeat2) fail(repeat2);
       if (into.resources.length > LIMITS.buildObjects)
@@ -62723,14 +63048,14 @@ var KustomizeBuilder = class {
     const bringsSchemaLate = into.schema.source === "builtin" && asBase.schema.source === "custom" && into.resources.length > 0;
     const schema3 = bringsSchemaLate ? USED_BUILTIN_SCHEMA : into.schema;
     if (schema3 === BUILTIN_SCHEMA && !origin) return asBase;
-    const own2 = newAccumulator(into.budget, schema3);
-    this.run(base, own2, lineHere(entry, void 0), originBelow(origin, entry));
-    into.selections.push(...own2.selections);
+    const own = newAccumulator(into.budget, schema3);
+    this.run(base, own, lineHere(entry, void 0), originBelow(origin, entry));
+    into.selections.push(...own.selections);
     const shared = withBases(asBase).flatMap(({ faults, gaps }) => [...faults, ...gaps]);
     const isNew = ({ at: at2 }) => !shared.some((one) => one.at?.file === at2?.file && one.at?.start === at2?.start);
-    into.faults.push(...own2.faults.filter(isNew));
-    into.gaps.push(...own2.gaps.filter(isNew));
-    return own2;
+    into.faults.push(...own.faults.filter(isNew));
+    into.gaps.push(...own.gaps.filter(isNew));
+    return own;
   }
   applyComponents({ into, kustomization, origin }, referencedFrom) {
     for (const entry of kustomization.entries.filter(({ role }) => role === "component")) {
@@ -62844,7 +63169,7 @@ function splitAfterTwo(text) {
   const segments = text.split("/");
   return segments.length < 2 ? [] : [segments.slice(0, 2).join("/"), segments.slice(2).join("/")];
 }
-function peel(text) {
+function readTail4(text) {
   const [address, query] = cut2(cut2(text, "#")[0], "?");
   const pairs2 = query.split("&").filter((pair) => !isBadPair(pair));
   if (/^[a-z][a-z\d+.-]*:(?!\/)/i.test(address)) return { path: "", ...readQuery(pairs2) };
@@ -62881,18 +63206,18 @@ function parseAs4(entry) {
   if (entry.includes("_git/")) {
     const [before, after] = cut2(entry, "_git/");
     const [name2 = ""] = after.split(/[/?]/);
-    return finish2(normalizeHost4(`${before}_git/`), name2, "", peel(after.slice(name2.length)));
+    return finish2(normalizeHost4(`${before}_git/`), name2, "", readTail4(after.slice(name2.length)));
   }
   const [host2, rest] = splitHost4(entry);
   if (rest.includes(".git")) {
     const [repository, tail] = cut2(rest, ".git");
-    return finish2(host2, repository, ".git", peel(tail.replace(/^\//, "")));
+    return finish2(host2, repository, ".git", readTail4(tail.replace(/^\//, "")));
   }
   const segments = rest.split("/");
   if (segments.length < 2 || segments[0] === "") return void 0;
   if (segments.length > 2)
-    return finish2(host2, segments.slice(0, 2).join("/"), ".git", peel(segments.slice(2).join("/")));
-  const whole = peel(rest);
+    return finish2(host2, segments.slice(0, 2).join("/"), ".git", readTail4(segments.slice(2).join("/")));
+  const whole = readTail4(rest);
   return finish2(host2, whole.path, ".git", { ...whole, path: "" });
 }
 
@@ -62990,7 +63315,8 @@ var refInPath = (entry, base) => {
   const isPastHost = before.replace(/^\w+:\/\//, "").includes("/");
   if (!isPastHost || !(isInName || base.path.includes(marker + ref))) return void 0;
   const spelling = `${before}${after && !hasPathMarker(before) ? "/" : ""}${after}?ref=${ref}`;
-  return { effect: clones(base), spelling, certainty: isInName ? "certain" : base.ref ? "possible" : "likely" };
+  if (isInName) return certain(clones(base), spelling);
+  return { effect: clones(base), spelling, certainty: base.ref ? "possible" : "likely" };
 };
 var GITHUB = /^(?<host>(?:git::)?(?:\w+:\/\/)?(?:[^/]*@)?(?:www\.)?github\.com(?::\d+\/|[/:]))\/*(?<repository>[^/]+\/[^/#]+)\/*(?<path>.*)$/is;
 var badGitHubSplit = (entry, base) => {
@@ -63065,17 +63391,17 @@ function misreadAsLocal(entry, major) {
   if (LEAVES_REPOSITORY.test(entry) && parseGitBase(entry.replaceAll("/..", "/up"), major))
     return { ...slip, effect: "rejects it, because its path leaves the repository" };
   const respelling = RESPELLINGS.find(([start]) => start.test(entry));
-  if (respelling) return { ...slip, spelling: working(entry.replace(...respelling), major) };
+  if (respelling) return { ...slip, spelling: workingSpelling(entry.replace(...respelling), major) };
   if (OTHER_SCHEME.test(entry))
     return { ...slip, advice: "A base is a folder, or a git repository over https or ssh." };
   if (/^github\.com\//i.test(entry)) return { ...slip, advice: "Write https://github.com/OWNER/REPO//PATH?ref=REF." };
   if (!HOST_AND_PATH.test(entry) || !SIGNS_OF_URL.some((sign) => sign.test(entry))) return void 0;
-  return { ...slip, spelling: working(`https://${entry.replace(/^www\./, "")}`, major) };
+  return { ...slip, spelling: workingSpelling(`https://${entry.replace(/^www\./, "")}`, major) };
 }
 function misreadAsGit(entry, base, major) {
   if (entry.length > LONGEST_URL) return void 0;
   const misreading = (major === 4 ? misreadBy4(entry, base) : void 0) ?? slipIn2(entry, base);
-  return misreading && { ...misreading, spelling: misreading.spelling && working(misreading.spelling, major) };
+  return misreading && { ...misreading, spelling: misreading.spelling && workingSpelling(misreading.spelling, major) };
 }
 function slipIn2(entry, base) {
   for (const slip of SLIPS) {
@@ -63099,7 +63425,7 @@ function misreadBy4(entry, base) {
     certainty: isAmbiguous ? "possible" : "certain"
   };
 }
-function working(spelling, major) {
+function workingSpelling(spelling, major) {
   const meant = parseGitBase(spelling, 5);
   if (spelling.startsWith("./") || looksLikeFileUrl(spelling, meant)) return spelling;
   if (!meant) return void 0;
@@ -63128,8 +63454,8 @@ async function resolveEntry(root, reference3) {
   const { tree, directory } = root;
   if (reference3.mayBeInline && /\n|^\s*\{/.test(path2)) {
     const yaml2 = parseEmbedded(reference3.node);
-    const { objects, problem, invalid: invalid3 } = readObjects(yaml2);
-    if (objects.length > 0 || problem || invalid3 || !/\{/.test(path2))
+    const { objects, problem, invalid: invalid2 } = readObjects(yaml2);
+    if (objects.length > 0 || problem || invalid2 || !/\{/.test(path2))
       return entryOf2(reference3, { kind: "inline", yaml: yaml2 });
   }
   const joined = joinPath(directory, path2);
@@ -63149,17 +63475,17 @@ async function resolveEntry(root, reference3) {
 async function resolvePath(root, reference3, start, joined, isClone = false) {
   const here = start.lookup(joined);
   const entered = here.kind === "submodule" ? await root.remotes.enter(start, joined) : { tree: start, path: joined };
-  if ("reason" in entered) return unverified2(entered);
+  if (isUnverified(entered)) return unverified2(entered);
   const { tree, path: path2 } = entered;
   const found = here.kind === "submodule" ? tree.lookup(path2) : here;
   const missing4 = (why) => ({ kind: "missing", why, tree, path: path2 });
   if (found.kind === "file") {
     if (isClone || reference3.role === "component") return missing4("is-file");
     const file = await tree.read(found.path);
-    if ("reason" in file) return unverified2(file);
+    if (isUnverified(file)) return unverified2(file);
     const isForPlugin = reference3.field === KSOPS_FILES;
-    const opaque = reference3.field === "files" || isForPlugin ? void 0 : whyUnreadable(file);
-    if (opaque) return unverified2(opaque);
+    const unreadable2 = reference3.field === "files" || isForPlugin ? void 0 : whyUnreadable(file);
+    if (unreadable2) return unverified2(unreadable2);
     const isOutsideRoot = !isForPlugin && !isWithin(tree === start ? found.path : joined, root.directory);
     return { kind: "file", file, isOutsideRoot };
   }
@@ -63204,7 +63530,14 @@ async function resolveClone(root, reference3, remote) {
   const resolution = await root.remotes.clone(remote.cloneUrl, remote.ref);
   if (resolution.status === "unverified") return unverified2(resolution.why);
   if (resolution.status === "missing") return { kind: "ref-missing", refs: resolution.refs };
-  return resolvePath(root, reference3, resolution.tree, remote.path, true);
+  const { tree } = resolution;
+  const found = tree.lookup(remote.path);
+  if (found.kind === "submodule" && !remote.submodules) {
+    const entered = await root.remotes.enter(tree, found.path);
+    if (isUnverified(entered)) return unverified2(entered);
+    return { kind: "missing", why: found.rest === "" ? "no-kustomization" : "absent", tree, path: remote.path };
+  }
+  return resolvePath(root, reference3, tree, remote.path, true);
 }
 
 // src/kustomize/graph.ts
@@ -63317,8 +63650,8 @@ var KustomizeGraph = class {
 var foldersListedBy = ({ entries }) => entries.map(({ target: target2 }) => target2).filter((target2) => target2 instanceof FolderTarget);
 async function configsBehind({ target: target2 }, seen) {
   if (target2.kind === "file" || target2.kind === "inline") {
-    const { objects, problem, invalid: invalid3 } = readObjects(target2.kind === "file" ? readYaml(target2.file) : target2.yaml);
-    return [...objects.map(({ body }) => body()), ...problem || invalid3 ? [void 0] : []];
+    const { objects, problem, invalid: invalid2 } = readObjects(target2.kind === "file" ? readYaml(target2.file) : target2.yaml);
+    return [...objects.map(({ body }) => body()), ...problem || invalid2 ? [void 0] : []];
   }
   if (!(target2 instanceof FolderTarget) || seen.has(target2)) return [void 0];
   seen.add(target2);
@@ -63333,6 +63666,235 @@ function unlessGlob(entry) {
     return entry;
   const why = { reason: "transformer", message: `the components that match "${entry.path}" are not loaded` };
   return { ...entry, target: { kind: "unverified", why } };
+}
+
+// node_modules/p-map/index.js
+function pMap(iterable, mapper, options) {
+  return mapConcurrently(iterable, mapper, options, false);
+}
+async function mapConcurrently(iterable, mapper, {
+  concurrency = Number.POSITIVE_INFINITY,
+  stopOnError = true,
+  signal
+} = {}, isSettled) {
+  return new Promise((resolve_, reject_) => {
+    validateOptions(iterable, mapper, concurrency);
+    const result2 = [];
+    const errors = [];
+    let skippedCount = 0;
+    let isResolved2 = false;
+    let isIterableDone = false;
+    let doneIndex = Number.POSITIVE_INFINITY;
+    let currentIndex = 0;
+    let finishedCount = 0;
+    const iterator2 = getIterator(iterable);
+    const signalListener = () => {
+      reject(signal.reason);
+    };
+    const cleanup = () => {
+      signal?.removeEventListener("abort", signalListener);
+    };
+    const resolve6 = (value) => {
+      resolve_(value);
+      cleanup();
+    };
+    const reject = (reason) => {
+      if (isResolved2) {
+        return;
+      }
+      isResolved2 = true;
+      reject_(reason);
+      cleanup();
+      if (!isIterableDone) {
+        closeIterator(iterator2);
+      }
+    };
+    if (signal) {
+      if (signal.aborted) {
+        reject(signal.reason);
+        return;
+      }
+      signal.addEventListener("abort", signalListener, { once: true });
+    }
+    const pull = createPuller(iterator2);
+    const settleIfFinished = () => {
+      if (isResolved2 || doneIndex === Number.POSITIVE_INFINITY) {
+        return;
+      }
+      while (finishedCount < doneIndex && (Object.hasOwn(result2, finishedCount) || Object.hasOwn(errors, finishedCount))) {
+        finishedCount++;
+      }
+      if (finishedCount < doneIndex) {
+        return;
+      }
+      if (!stopOnError) {
+        const collectedErrors = [];
+        for (let index2 = 0; index2 < Math.min(doneIndex, errors.length); index2++) {
+          if (Object.hasOwn(errors, index2)) {
+            collectedErrors.push(errors[index2]);
+          }
+        }
+        if (collectedErrors.length > 0) {
+          reject(new AggregateError(collectedErrors));
+          return;
+        }
+      }
+      isResolved2 = true;
+      if (!isIterableDone) {
+        closeIterator(iterator2);
+      }
+      const lastIndex = Math.min(doneIndex, result2.length);
+      if (lastIndex === result2.length && skippedCount === 0) {
+        resolve6(result2);
+        return;
+      }
+      resolve6(result2.slice(0, lastIndex).filter((value) => value !== pMapSkip));
+    };
+    const next = async () => {
+      if (isResolved2 || currentIndex >= doneIndex) {
+        return;
+      }
+      const index2 = currentIndex++;
+      let nextItem;
+      try {
+        nextItem = await pull();
+      } catch (error2) {
+        if (index2 < doneIndex) {
+          throw error2;
+        }
+        settleIfFinished();
+        return;
+      }
+      if (nextItem.done) {
+        doneIndex = Math.min(doneIndex, index2);
+        isIterableDone = true;
+        settleIfFinished();
+        return;
+      }
+      const runner = (async () => {
+        try {
+          const element = await nextItem.value;
+          if (isResolved2 || index2 >= doneIndex) {
+            return;
+          }
+          const value = await mapper(element, index2);
+          if (index2 >= doneIndex) {
+            return;
+          }
+          if (value === pMapStop) {
+            doneIndex = index2;
+            return;
+          }
+          if (value === pMapSkip) {
+            skippedCount++;
+          }
+          result2[index2] = isSettled && value !== pMapSkip ? { status: "fulfilled", value } : value;
+        } catch (error2) {
+          if (index2 >= doneIndex) {
+            return;
+          }
+          if (isSettled) {
+            result2[index2] = { status: "rejected", reason: error2 };
+          } else if (stopOnError) {
+            reject(error2);
+            return;
+          } else {
+            errors[index2] = error2;
+          }
+        } finally {
+          settleIfFinished();
+        }
+        try {
+          await next();
+        } catch (error2) {
+          reject(error2);
+        }
+      })();
+      runner.then(() => new Promise(() => {
+      })).then(resolve_);
+    };
+    (async () => {
+      for (let index2 = 0; index2 < concurrency; index2++) {
+        try {
+          await next();
+        } catch (error2) {
+          reject(error2);
+          break;
+        }
+        if (isResolved2 || currentIndex >= doneIndex) {
+          break;
+        }
+      }
+    })();
+  });
+}
+var pMapSkip = /* @__PURE__ */ Symbol("skip");
+var pMapStop = /* @__PURE__ */ Symbol("stop");
+function validateOptions(iterable, mapper, concurrency) {
+  if (iterable?.[Symbol.iterator] === void 0 && iterable?.[Symbol.asyncIterator] === void 0) {
+    throw new TypeError(`Expected \`input\` to be either an \`Iterable\` or \`AsyncIterable\`, got (${typeof iterable})`);
+  }
+  if (typeof mapper !== "function") {
+    throw new TypeError("Mapper function is required");
+  }
+  if (!isLimit(concurrency, 1)) {
+    throw new TypeError(`Expected \`concurrency\` to be an integer from 1 and up or \`Infinity\`, got \`${concurrency}\` (${typeof concurrency})`);
+  }
+}
+function isLimit(value, minimum) {
+  return Number.isSafeInteger(value) && value >= minimum || value === Number.POSITIVE_INFINITY;
+}
+function getIterator(iterable) {
+  return iterable[Symbol.asyncIterator] === void 0 ? iterable[Symbol.iterator]() : iterable[Symbol.asyncIterator]();
+}
+async function closeIterator(iterator2) {
+  try {
+    await iterator2.return?.();
+  } catch {
+  }
+}
+function createPuller(iterator2) {
+  let isSourceDone = false;
+  const markDone = (item) => {
+    if (item?.done) {
+      isSourceDone = true;
+    }
+  };
+  return () => {
+    if (isSourceDone) {
+      return { done: true };
+    }
+    const result2 = iterator2.next();
+    markDone(result2);
+    if (typeof result2?.then !== "function") {
+      return result2;
+    }
+    const promise = Promise.resolve(result2);
+    promise.then(markDone, () => {
+    });
+    return promise;
+  };
+}
+
+// src/common/async.ts
+var MOST_AT_ONCE = 200;
+var mapAll = (items, task) => pMap(items, task, { concurrency: MOST_AT_ONCE });
+function batched(run2) {
+  const inTurn = pLimit(1);
+  let open2;
+  return (item) => {
+    if (!open2) {
+      const items = [];
+      const results = inTurn(async () => {
+        await new Promise(setImmediate);
+        open2 = void 0;
+        return run2(items);
+      });
+      open2 = { items, results };
+    }
+    open2.items.push(item);
+    return open2.results.then((resultOf) => resultOf(item));
+  };
 }
 
 // src/jsonnet/parser.ts
@@ -63584,15 +64146,15 @@ function readStderr(stderr, entry, program) {
   const [text = "", ...trace] = stderr.slice(start + "RUNTIME ERROR: ".length).split("\n	");
   const message2 = text.trim();
   const frames = trace.map((line) => frameAt(line, program));
-  const own2 = frames.filter((one) => one !== void 0);
-  const inEntry2 = own2.find(({ module }) => module === entry);
+  const own = frames.filter((one) => one !== void 0);
+  const inEntry2 = own.find(({ module }) => module === entry);
   const isInStd = /^\S*(<std>|std\.jsonnet|<builtin>|adjusted-std)/.test(trace[0] ?? "");
   return stubFailure(message2, program) ?? {
     kind: "failed",
-    at: own2[0]?.at ?? topLevelLine(entry),
+    at: own[0]?.at ?? topLevelLine(entry),
     message: message2,
-    isCertain: !isInStd && failsEverywhere(message2, own2[0]?.line ?? "", entry),
-    calledAt: inEntry2 === own2[0] ? void 0 : inEntry2?.at
+    isCertain: !isInStd && failsEverywhere(message2, own[0]?.line ?? "", entry),
+    calledAt: inEntry2 === own[0] ? void 0 : inEntry2?.at
   };
 }
 var topLevelLine = ({ file }) => lineAround(file, Math.max(0, file.text.search(/^function\b/m)));
@@ -63747,9 +64309,9 @@ var JsonnetTracer = class {
   /** Where the entry states an object: at the `kind` before its name, or else at the name. */
   placeOf(kind, name2) {
     const start = startOfFile(this.entry.file);
-    const [own2] = this.files;
-    const named = own2?.get(ofField("name", name2))?.[0] ?? own2?.get(ofString(name2))?.[0];
-    const kinds = own2?.get(ofField("kind", kind)) ?? [];
+    const [own] = this.files;
+    const named = own?.get(ofField("name", name2))?.[0] ?? own?.get(ofString(name2))?.[0];
+    const kinds = own?.get(ofField("kind", kind)) ?? [];
     const stated2 = kinds.findLast((one) => named && one.start < named.start) ?? kinds[0];
     return stated2 ?? (named ? lineAround(named.file, named.start) : start);
   }
@@ -63867,15 +64429,15 @@ function afterFailure(failure2, entry, program) {
   if (failure2.kind === "unknown") return unevaluated(entry, program, failure2.why);
   if (failure2.kind === "import") return withoutImport(failure2.needed, entry, program);
   const { at: at2, message: message2, isCertain: isCertain2, calledAt } = failure2;
-  const quoted = program.tree.origin.kind === "foreign" ? "" : `: ${message2}`;
+  const quoted2 = program.tree.origin.kind === "foreign" ? "" : `: ${message2}`;
   if (!isCertain2) {
-    const why = `the jsonnet on PATH fails here, and Argo CD's may not${quoted}`;
+    const why = `the jsonnet on PATH fails here, and Argo CD's may not${quoted2}`;
     return unevaluated(entry, program, { reason: "jsonnet", message: why }, at2);
   }
   const fault = {
     kind: "template",
     at: at2,
-    message: `the Jsonnet does not evaluate${quoted}`,
+    message: `the Jsonnet does not evaluate${quoted2}`,
     help: "Run jsonnet on the file with the app's variables to see more.",
     quote: "Failed to evaluate jsonnet",
     related: calledAt && { at: calledAt, message: "its value is needed here" }
@@ -63909,13 +64471,13 @@ function missingImports(entry, program, needed) {
   );
 }
 function withoutRepeats({ objects, gaps, faults }) {
-  const placeOf2 = ({ at: at2 }) => `${at2?.file.path} ${at2?.start}`;
-  const certain2 = new Set(faults.filter(({ isUncertain }) => !isUncertain).map(placeOf2));
-  const kept = faults.filter((fault) => !fault.isUncertain || !certain2.has(placeOf2(fault)));
+  const placeOf3 = ({ at: at2 }) => `${at2?.file.path} ${at2?.start}`;
+  const certain2 = new Set(faults.filter(({ isUncertain }) => !isUncertain).map(placeOf3));
+  const kept = faults.filter((fault) => !fault.isUncertain || !certain2.has(placeOf3(fault)));
   return {
     objects,
-    gaps: uniqueBy(gaps, (gap) => `${placeOf2(gap)} ${JSON.stringify(gap.why)}`),
-    faults: uniqueBy(kept, (fault) => `${placeOf2(fault)} ${fault.message}`)
+    gaps: uniqueBy(gaps, (gap) => `${placeOf3(gap)} ${JSON.stringify(gap.why)}`),
+    faults: uniqueBy(kept, (fault) => `${placeOf3(fault)} ${fault.message}`)
   };
 }
 
@@ -63923,7 +64485,7 @@ function withoutRepeats({ objects, gaps, faults }) {
 function renderFile({ file }) {
   const { documents } = readYaml(file);
   const objects = documents.flatMap(objectsIn).filter(hasKind);
-  return withProblems(objects, documents.map(({ problem }) => problem).filter(isPresent));
+  return new FileOutput(objects, documents.map(({ problem }) => problem).filter(isPresent));
 }
 async function renderDirectory(input2, jsonnet) {
   const { contents } = input2;
@@ -63934,22 +64496,27 @@ async function renderDirectory(input2, jsonnet) {
   );
   return joinOutputs([unread, ...evaluated, ...loops, ...contents.files.map(outputOfManifest)]);
 }
-function outputOfManifest({ file, objects, problem, invalid: invalid3, unreadable: unreadable2 }) {
+function outputOfManifest({ file, objects, problem, invalid: invalid2, unreadable: unreadable2 }) {
   if (unreadable2) return { objects: [], gaps: [{ at: startOfFile(textOfFile(file)), why: unreadable2 }], faults: [] };
   const known = objects.filter(hasKind);
-  if (invalid3) return { objects: known, gaps: [{ at: invalid3.at, why: "fault" }], faults: [invalid3] };
-  return withProblems(known, problem ? [problem] : []);
+  if (invalid2) return { objects: known, gaps: [{ at: invalid2.at, why: "fault" }], faults: [invalid2] };
+  return new FileOutput(known, problem ? [problem] : []);
 }
 var hasKind = ({ id: id2 }) => id2.kind !== "";
-var withProblems = (objects, problems) => ({
-  objects,
-  get gaps() {
-    return problems.map((problem) => ({ at: problem.at, why: whyUnparsed(problem) }));
-  },
-  get faults() {
-    return problems.flatMap((problem) => syntaxFaults(problem, "Argo CD would report: Failed to unmarshal"));
+var FileOutput = class {
+  constructor(objects, problems) {
+    this.objects = objects;
+    this.problems = problems;
   }
-});
+  objects;
+  problems;
+  get gaps() {
+    return this.problems.map((problem) => ({ at: problem.at, why: whyUnparsed(problem) }));
+  }
+  get faults() {
+    return this.problems.flatMap((problem) => syntaxFaults(problem, "Argo CD would report: Failed to unmarshal"));
+  }
+};
 
 // src/render/render.ts
 async function render(input2, { builder, helm, jsonnet }) {
@@ -63979,9 +64546,9 @@ function isFragment({ id: id2, body }, tree, path2) {
   const spec = get(body(), "spec");
   if (get(spec, "forProvider")) return false;
   const required4 = id2.kind === "Application" ? ["project", "destination"] : ["generators", "template"];
-  const present3 = required4.filter((key) => get(spec, key));
-  if (present3.length === 0) return true;
-  const isWhole2 = present3.length === required4.length && (id2.kind === "ApplicationSet" || hasWholeSources(spec));
+  const present2 = required4.filter((key) => get(spec, key));
+  if (present2.length === 0) return true;
+  const isWhole2 = present2.length === required4.length && (id2.kind === "ApplicationSet" || hasWholeSources(spec));
   return !isWhole2 && isBelowKustomization(tree, path2);
 }
 function hasWholeSources(spec) {
@@ -63989,9 +64556,11 @@ function hasWholeSources(spec) {
   return sources2.length > 0 && sources2.every(({ repoURL, path: path2, chart, ref }) => repoURL && (path2 ?? chart ?? ref));
 }
 function isBelowKustomization(tree, path2) {
-  const folders = path2.split("/").map((_3, index2, segments) => segments.slice(0, index2).join("/"));
-  return folders.some((folder) => kustomizationFilesIn(tree, folder).length > 0);
+  return foldersAbove(path2).some((folder) => kustomizationFilesIn(tree, folder).length > 0);
 }
+
+// src/load/expansion-cache.ts
+import { isDeepStrictEqual as isDeepStrictEqual4 } from "node:util";
 
 // src/argocd/appset/apps.ts
 init_words();
@@ -64280,10 +64849,10 @@ var mutatingTexts = memoize(
     (part) => isText(part) && part.value.includes("{{") && MUTATION.test(part.value) ? [part.value] : []
   )
 );
-function withEffectsOf(template, row, context3, own2) {
+function withEffectsOf(template, row, context3, own) {
   let current = row;
   for (const text of context3.usesGoTemplate ? mutatingTexts(template) : []) {
-    if (text === own2) continue;
+    if (text === own) continue;
     const before = current;
     const { status } = renderTemplate(text, dataOf(before), {
       missingKey: context3.missingKey,
@@ -64770,8 +65339,8 @@ var QUOTE2 = "Argo CD would report: contains applications with duplicate name";
 var TELL_APART = "Put a parameter into the name that tells the rows apart";
 function duplicateNames(all2, context3) {
   const known = all2.filter(({ row }) => !row.isAlternative && (!row.assumption || onlyAssumesRow(row.assumption)));
-  const identities2 = /* @__PURE__ */ new Map();
-  const byName2 = groupBy(known, (named) => keyOf2(named, identities2, context3));
+  const identities = /* @__PURE__ */ new Map();
+  const byName2 = groupBy(known, (named) => keyOf2(named, identities, context3));
   byName2.delete(void 0);
   return [...byName2.values()].map(faultOf3).filter(isPresent);
 }
@@ -64797,7 +65366,7 @@ function faultOf3(alike) {
   };
 }
 var UNTRACEABLE = /\$|[\s({]\.[\s)|}-]|\b(rand|uuid|now|gen|shuffle)/;
-function keyOf2(named, identities2, { usesGoTemplate }) {
+function keyOf2(named, identities, { usesGoTemplate }) {
   const { name: name2, row, template } = named;
   if (name2?.kind !== "unknown") return isText(name2) && name2.value ? `=${name2.value}` : void 0;
   const written = getText(template, "metadata", "name");
@@ -64806,9 +65375,9 @@ function keyOf2(named, identities2, { usesGoTemplate }) {
   const keys2 = usesGoTemplate ? actions.flatMap((action) => action.match(/(?<=\.)\w[\w.]*/g) ?? []) : actions;
   const values = keys2.map((key) => usesGoTemplate ? nestedParameter(row, key) : flatParameter(row, key));
   if (!values.some((value) => value instanceof Opaque || value === OPEN2)) return void 0;
-  const identityOf3 = (unknown) => `#${cached(identities2, unknown, () => identities2.size)}`;
-  const format = (value) => value instanceof Opaque ? identityOf3(value) : `=${String(value)}`;
-  const parts = values.map((value) => value === OPEN2 ? identityOf3(row.open) : formatWith(value, format));
+  const identityOf5 = (unknown) => `#${cached(identities, unknown, () => identities.size)}`;
+  const format = (value) => value instanceof Opaque ? identityOf5(value) : `=${String(value)}`;
+  const parts = values.map((value) => value === OPEN2 ? identityOf5(row.open) : formatWith(value, format));
   return [`?${written.value}`, ...parts].join("\0");
 }
 var OPEN2 = /* @__PURE__ */ Symbol("open");
@@ -64992,10 +65561,10 @@ async function fileRows(tree, path2, pattern, prefix, context3) {
     return [];
   }
   const directory = dirName(path2) || ".";
-  const own2 = pathParams(directory, { basename: baseName(directory), filename: baseName(path2) }, prefix, context3);
+  const own = pathParams(directory, { basename: baseName(directory), filename: baseName(path2) }, prefix, context3);
   return objects.map((object) => {
     const written = object?.kind === "map" ? toValue(object) : /* @__PURE__ */ new Map();
-    const params = new Map([...context3.usesGoTemplate ? written : flatten(written), ...own2]);
+    const params = new Map([...context3.usesGoTemplate ? written : flatten(written), ...own]);
     return { params, writtenIn: object ? [object] : [] };
   });
 }
@@ -65492,12 +66061,12 @@ function firstPassesFor(node, { outers }, { may }) {
   const possible = outers.length > 0 && getRaw(node).includes("{{") ? FIRST_PASSES.filter(may) : [];
   return possible.length > 0 ? possible : ["matrixSkipsValues"];
 }
-function render2(node, pass, own2, scope, context3) {
+function render2(node, pass, own, scope, context3) {
   if (node.kind === "unknown") return { value: new Opaque(node.why) };
   const outers = pass === "matrixSkipsValues" ? [] : scope.outers.filter((row) => !isEmptyRow(row));
   let text = getRaw(node);
-  for (const row of scope.seesOwnRow ? [...outers, own2] : outers) {
-    const isTentative = pass === "matrixResolvesValues" && row !== own2;
+  for (const row of scope.seesOwnRow ? [...outers, own] : outers) {
+    const isTentative = pass === "matrixResolvesValues" && row !== own;
     const renderer = new Renderer(row, context3, scope.values ?? node, isTentative ? "error" : context3.missingKey);
     const result2 = renderer.text(text, node);
     const [error2] = renderer.errors;
@@ -65532,8 +66101,8 @@ async function runGenerator(entry, context3, nesting = { depth: 0, outers: [] })
   const kinds = kindsIn(entry, nesting);
   if (nesting.depth > 0) checkChild(entry, kinds, context3);
   const written = get(entry, "selector");
-  const isIgnored2 = written && nesting.depth > 1 && !context3.optsInToNestedSelectors && context3.may("nestedSelectorsNeedOptIn");
-  const selector = isIgnored2 ? void 0 : written;
+  const isIgnored3 = written && nesting.depth > 1 && !context3.optsInToNestedSelectors && context3.may("nestedSelectorsNeedOptIn");
+  const selector = isIgnored3 ? void 0 : written;
   checkLabelSelector(selector, "pod", context3);
   const results = [];
   for (const kind of kinds) {
@@ -65677,9 +66246,9 @@ async function generate2(set3, context3) {
   const generators = get(set3.spec, "generators");
   const generated = [];
   for (const entry of generators?.kind === "unknown" ? [generators] : getItems(generators)) {
-    for (const { rows, template: own2 } of await runGenerator(entry, context3)) {
+    for (const { rows, template: own } of await runGenerator(entry, context3)) {
       checkRowCount(context3, entry, generated.length + rows.length);
-      const template = fillIn(own2, get(set3.spec, "template"));
+      const template = fillIn(own, get(set3.spec, "template"));
       if (!template) continue;
       for (const [index2, app] of renderApps(set3, template, rows, context3).entries())
         generated.push({ app, name: app.name, row: rows[index2], template });
@@ -65687,13 +66256,42 @@ async function generate2(set3, context3) {
   }
   return generated;
 }
-function fillIn(own2, common3) {
-  const isEmpty2 = !own2 || own2.kind === "scalar" && !own2.value || own2.kind === "list" && own2.items.length === 0;
-  if (isEmpty2 || !common3) return common3 ?? own2;
-  if (own2.kind !== "map" || common3.kind !== "map") return own2;
+function fillIn(own, common3) {
+  const isEmpty2 = !own || own.kind === "scalar" && !own.value || own.kind === "list" && own.items.length === 0;
+  if (isEmpty2 || !common3) return common3 ?? own;
+  if (own.kind !== "map" || common3.kind !== "map") return own;
   const fields2 = new Map(common3.fields);
-  for (const [key, value] of own2.fields) fields2.set(key, fillIn(value, fields2.get(key)) ?? value);
+  for (const [key, value] of own.fields) fields2.set(key, fillIn(value, fields2.get(key)) ?? value);
   return newMapping(common3, fields2);
+}
+
+// src/load/expansion-cache.ts
+var earlierExpansions = /* @__PURE__ */ new WeakMap();
+async function expandOrReuse(set3, context3) {
+  const earlier = earlierExpansions.get(set3.node);
+  if (earlier && stillHolds(earlier, set3, context3)) {
+    const { expansion: expansion2 } = earlier;
+    return { ...expansion2, set: set3, apps: expansion2.apps.map((app) => ({ ...app, set: set3 })) };
+  }
+  const answers = /* @__PURE__ */ new Map();
+  const ask = (key, question) => cached(answers, key, () => ({ question, answer: question(context3) })).answer;
+  let readsGit = false;
+  const expansion = await expand3(set3, {
+    may: (feature) => ask(`may ${feature}`, (one) => one.may(feature)),
+    isSwitchedOn: (parameter) => ask(`on ${parameter}`, (one) => one.isSwitchedOn(parameter)),
+    showsSettings: () => ask("settings", (one) => one.showsSettings()),
+    clusters: () => ask("clusters", (one) => one.clusters()),
+    locate(repoURL, revision) {
+      readsGit = true;
+      return context3.locate(repoURL, revision);
+    }
+  });
+  if (!readsGit) earlierExpansions.set(set3.node, { expansion, answers: [...answers.values()] });
+  return expansion;
+}
+function stillHolds({ expansion, answers }, set3, context3) {
+  const isSameSet = expansion.set.isPartial === set3.isPartial && expansion.set.referencedFrom === set3.referencedFrom;
+  return isSameSet && answers.every(({ question, answer }) => isDeepStrictEqual4(question(context3), answer));
 }
 
 // src/load/release-lines.ts
@@ -65706,10 +66304,12 @@ function lineThatLoads({ file }, { input: input2, inflatedBy }, source) {
   return named ? get(named, "name") ?? named : source && lineOfSource(source);
 }
 function lineThatDownloads(origin, input2) {
-  const isIt = (pulled) => pulled?.status === "found" && pulled.tree.origin === origin;
+  const isThisDownload = (pulled) => pulled?.status === "found" && pulled.tree.origin === origin;
   const dependencies = input2.kind === "chart" ? input2.chart.dependencies : [];
   const built = input2.kind === "build" ? withAllBases(input2.kustomization) : [];
-  const charts = [...dependencies, ...built.flatMap((one) => one.charts)].filter(({ remote }) => isIt(remote?.pulled));
+  const charts = [...dependencies, ...built.flatMap((one) => one.charts)].filter(
+    ({ remote }) => isThisDownload(remote?.pulled)
+  );
   const files = built.flatMap((one) => one.entries).filter(({ target: target2 }) => target2.kind === "file" && target2.file.origin === origin);
   return [...charts, ...files].map(({ node }) => get(node, "name") ?? node).find(({ file }) => file.origin.kind === "checkout");
 }
@@ -65723,7 +66323,7 @@ async function findApps(input2, output, ancestry, tools) {
   const appliedTogether = input2.kind === "file" ? [] : argoObjects;
   const expansions = await Promise.all(
     declarations.map(
-      (declaration) => isExpandable(declaration) ? expand3(declaration, generatorContextFor(declaration, appliedTogether, tools)) : void 0
+      (declaration) => isExpandable(declaration) ? expandOrReuse(declaration, generatorContextFor(declaration, appliedTogether, tools)) : void 0
     )
   );
   const loading = declarations.flatMap((declaration, index2) => {
@@ -65773,8 +66373,8 @@ function generatorContextFor(set3, appliedTogether, tools) {
   };
 }
 function clustersSeenBy(set3, appliedTogether, assumedFacts) {
-  const own2 = clustersIn(appliedTogether);
-  const candidates3 = own2.length > 0 ? own2 : assumedFacts.clusters();
+  const own = clustersIn(appliedTogether);
+  const candidates3 = own.length > 0 ? own : assumedFacts.clusters();
   const setNamespace2 = getRaw(set3.namespace);
   return candidates3.filter(({ namespace: namespace2 }) => !namespace2 || !setNamespace2 || namespace2 === setNamespace2);
 }
@@ -65801,14 +66401,14 @@ async function inputOfSource(source, home) {
 }
 var namesKnownChart = ({ repoURL, chart }) => isKnownChart(getRaw(repoURL), getRaw(chart));
 async function knownChartOf(source) {
-  const { chart: name2, targetRevision: version, app } = source;
+  const { chart: name2, targetRevision: version } = source;
   if (!name2 || !namesKnownChart(source)) return void 0;
   return {
     kind: "known-chart",
     name: name2,
     version,
     release: await releaseOfSource(source),
-    areValuesGuessed: app.isPartial
+    areValuesGuessed: givesGuessedValues(source)
   };
 }
 var givesGuessedValues = ({ app }) => app.assumption !== void 0 || app.isPartial;
@@ -65897,15 +66497,15 @@ function withoutSuperseded(graph, standalone) {
   const loadedForSure = new Set(graph.producers.filter((one) => !isGuessedChart(one.parent)).flatMap(subjectsLoadedAs));
   const isLoaded = ({ input: input2 }) => (hasValueFile(input2) ? loadedForSure : loadedByAny).has(subjectOfInput(input2));
   keepWithDescendants([...standalone].filter((producer) => !isLoaded(producer)));
-  const asItLoadsItself = (producer) => [...childrenOfAll([producer], graph)].filter(
+  const selfLoadedForms = (producer) => [...childrenOfAll([producer], graph)].filter(
     ({ input: input2 }) => subjectOfInput(input2) === subjectOfInput(producer.input)
   );
   const loaded = [...standalone].filter(isLoaded);
-  const selfManaging = loaded.filter((producer) => asItLoadsItself(producer).length > 0);
+  const selfManaging = loaded.filter((producer) => selfLoadedForms(producer).length > 0);
   const parents = loaded.filter((producer) => childrenOfAll([producer], graph).size > 0);
   for (const producer of unique([...selfManaging, ...parents, ...loaded])) {
     if (loadedByKept.has(subjectOfInput(producer.input))) continue;
-    const ownForms = asItLoadsItself(producer);
+    const ownForms = selfLoadedForms(producer);
     keepWithDescendants(ownForms.length > 0 ? ownForms : [producer]);
   }
   return graph.producers.filter((producer) => kept.has(producer));
@@ -65930,42 +66530,31 @@ async function unloadedCharts({ inventory, stated: stated2, locator }, loaded) {
   const statedByPath = groupBy(stated2, ({ path: path2 }) => joinPath("", path2.value));
   const describe7 = async (chart) => {
     const declares = await mayYieldArgoObjects(chart);
-    const withReleases = (valueFiles, releases, areValuesGuessed) => ({
+    const withReleases = (releases2, { valueFiles, areValuesGuessed }) => ({
       chart,
       valueFiles,
-      inputs: releases.map((release) => ({ kind: "chart", chart, release, areValuesGuessed })),
+      inputs: releases2.map((release) => ({ kind: "chart", chart, release, areValuesGuessed })),
       mayYieldArgoObjects: declares
     });
     const entries = statedByPath.get(chart.path);
     if (entries) {
-      const read = await Promise.all(
-        entries.map(
-          ({ values }) => Promise.all(values.map((name2) => readFileAt(tree, pathOfValues(chart.path, name2))))
-        )
-      );
-      const whole = read.filter((files) => files.every(isPresent));
-      return withReleases(
-        unique(whole.flat()),
-        whole.map((files) => releaseWith(chart, files)),
-        false
-      );
+      const readValues = ({ values }) => Promise.all(values.map((name2) => readFileAt(tree, pathOfValues(chart.path, name2))));
+      const complete = (await Promise.all(entries.map(readValues))).filter((files) => files.every(isPresent));
+      const releases2 = complete.map((files) => releaseWith(chart, files));
+      return withReleases(releases2, { valueFiles: unique(complete.flat()), areValuesGuessed: false });
     }
     const isSubchart = [chart.path, ...foldersAbove(chart.path)].some((folder) => subchartFolders.has(folder));
     if (isSubchart || !declares && !isInstallable(chart)) return void 0;
     const byKustomize = inflated.get(chart.path);
-    if (byKustomize)
-      return declares ? withReleases(
-        [],
-        byKustomize.map(({ entry, owner }) => releaseOfInflated(entry, owner)),
-        true
-      ) : void 0;
+    if (byKustomize) {
+      if (!declares) return void 0;
+      const releases2 = byKustomize.map(({ entry, owner }) => releaseOfInflated(entry, owner));
+      return withReleases(releases2, { valueFiles: [], areValuesGuessed: true });
+    }
     const beside = await valueFilesBeside(chart);
     const choices = beside.length > 0 ? beside.map((file) => [file]) : [[]];
-    return withReleases(
-      beside,
-      choices.map((files) => releaseWith(chart, files)),
-      true
-    );
+    const releases = choices.map((files) => releaseWith(chart, files));
+    return withReleases(releases, { valueFiles: beside, areValuesGuessed: true });
   };
   return (await Promise.all(charts.filter((chart) => !loaded.has(chart)).map(describe7))).filter(isPresent);
 }
@@ -66032,9 +66621,8 @@ var AppSearch = class {
   }
   /** Follows the apps one generation at a time, so that the result does not depend on which render ends first. */
   async startFrom(starts) {
-    const first = await Promise.all(
-      starts.flatMap(([home, inputs]) => inputs.map((input2) => this.renderStandalone(input2, home)))
-    );
+    const standalone = starts.flatMap(([home, inputs]) => inputs.map((input2) => ({ input: input2, home })));
+    const first = await mapAll(standalone, ({ input: input2, home }) => this.renderStandalone(input2, home));
     let generation = first;
     while (generation.length > 0) {
       const parents = await this.findNewApps(generation);
@@ -66048,11 +66636,14 @@ var AppSearch = class {
   }
   /** Of several ways to one output, the first is kept. That also ends a cycle of apps. */
   async findNewApps(generation) {
-    const searches = /* @__PURE__ */ new Map();
-    for (const { input: input2, output, ancestry } of generation) {
-      if (!this.producers.has(output)) cached(searches, output, () => findApps(input2, output, ancestry, this.tools));
+    const unsearched = /* @__PURE__ */ new Map();
+    for (const rendered of generation) {
+      if (!this.producers.has(rendered.output)) cached(unsearched, rendered.output, () => rendered);
     }
-    const found = await Promise.all(searches.values());
+    const found = await mapAll(
+      unsearched.values(),
+      ({ input: input2, output, ancestry }) => findApps(input2, output, ancestry, this.tools)
+    );
     for (const producer of found) this.producers.set(producer.output, producer);
     return found;
   }
@@ -66124,14 +66715,14 @@ function unlessRepeated(input2, { parent }) {
 var PATCHING_FIELDS = "patches patchesStrategicMerge patchesJson6902 replacements components transformers".split(" ");
 var mayPatch = ({ node }) => PATCHING_FIELDS.some((field) => getItems(node, field).length > 0);
 function overlayOf(file) {
-  const own2 = readKustomizationFile(file);
+  const own = readKustomizationFile(file);
   const resources = [];
   const parts = [];
-  for (const { role, path: path2 } of referencesOf(own2.node)) {
+  for (const { role, path: path2 } of referencesOf(own.node)) {
     const list2 = role === "resource" || role === "component" ? resources : parts;
     list2.push(joinPath(dirName(file.path), path2));
   }
-  return { path: file.path, isPatching: mayPatch(own2), resources, parts };
+  return { path: file.path, isPatching: mayPatch(own), resources, parts };
 }
 function pinnedBy(file, isPinned) {
   if (!textOfFile(file).text.includes("targetRevision")) return [];
@@ -66160,14 +66751,14 @@ async function readIgnored(tree, paths, isPinned) {
 
 // src/load/inventory.ts
 var MENTIONS_ARGO = /argoproj\.io|argo-?cd|ConfigManagementPlugin/;
-async function takeInventory(tree, graph, isIgnored2, ignored) {
+async function takeInventory(tree, graph, isIgnored3, ignored) {
   const allChartFolders = new Set(foldersWith(tree, ["Chart.yaml"]));
-  const isWanted = (path2) => !isIgnored2(path2) && !isChartTemplate(path2, allChartFolders);
+  const isWanted = (path2) => !isIgnored3(path2) && !isChartTemplate(path2, allChartFolders);
   const chartFolders = [...allChartFolders].filter((folder) => isWanted(joinPath(folder, "Chart.yaml")));
   const folders = foldersWith(tree, KUSTOMIZATION_NAMES).filter(
     (folder) => isWanted(joinPath(folder, "kustomization.yaml"))
   );
-  const kustomizations = await Promise.all(folders.map((folder) => graph.load(tree, folder)));
+  const kustomizations = await mapAll(folders, (folder) => graph.load(tree, folder));
   const bases = new Set(kustomizations.flatMap(basesOf).map(({ base }) => base));
   const outermost = kustomizations.filter((kustomization) => !bases.has(kustomization));
   const spokenFor = /* @__PURE__ */ new Set([...ignored?.parts ?? [], ...kustomizations.flatMap(filesNamedBy)]);
@@ -66268,9 +66859,9 @@ function destinationNamespaceOf({ spec, isPartial }) {
 }
 function namespaceOnCluster(body, scope, destination) {
   if (scope === "cluster") return "";
-  const own2 = get(body, "metadata", "namespace");
-  if (whyValueUnverified(own2)) return void 0;
-  return own2?.kind === "scalar" && own2.text !== "" ? own2.text : destination;
+  const own = get(body, "metadata", "namespace");
+  if (whyValueUnverified(own)) return void 0;
+  return own?.kind === "scalar" && own.text !== "" ? own.text : destination;
 }
 
 // src/load/kube-versions.ts
@@ -66349,10 +66940,10 @@ var ChartLocator = class {
     return notVerified({ reason: "revision", message: `${absent}, but this repository may be about to publish it` });
   }
   async download(url) {
-    const own2 = this.pathInCheckout(url);
-    if (own2 === void 0 || await this.side.workspace.isPublic(own2.repository) === false)
+    const own = this.pathInCheckout(url);
+    if (own === void 0 || await this.side.workspace.isPublic(own.repository) === false)
       return this.side.downloads.file(url);
-    const file = await readFileAt(this.side.tree, own2.path);
+    const file = await readFileAt(this.side.tree, own.path);
     return file ? { status: "found", file } : { status: "missing" };
   }
   /** A workflow often releases a chart on the merge that also starts to use it. */
@@ -66457,7 +67048,7 @@ ${tagPrefix}`, () => this.answer(url, name2, tagPrefix));
       const found = tree.lookup(path2);
       if (found.kind !== "submodule") return { tree, path: path2 };
       const inner = await this.side.workspace.submodule(tree, found.path);
-      if ("reason" in inner) return inner;
+      if (isUnverified(inner)) return inner;
       [tree, path2] = [inner, found.rest];
     }
     return { reason: "limit", message: `submodules are nested more than ${LIMITS.appDepth} deep` };
@@ -66471,8 +67062,8 @@ var readManifestFile = memoize((file) => {
   const read = file.path.endsWith(".json") ? readJson(file) : readDocuments(file);
   const item = read.problem || read.invalid ? void 0 : read.objects.find(({ id: id2 }) => id2.kind === "");
   if (!item) return read;
-  const invalid3 = item.body()?.kind === "map" ? notAManifest(item.at, "a list with an item that has no kind", NO_KIND) : notAManifest(item.at, "a list with an item that is not an object", "items member is not an object");
-  return { ...read, invalid: invalid3 };
+  const invalid2 = item.body()?.kind === "map" ? notAManifest(item.at, "a list with an item that has no kind", NO_KIND) : notAManifest(item.at, "a list with an item that is not an object", "items member is not an object");
+  return { ...read, invalid: invalid2 };
 });
 var UNMARSHAL = "Failed to unmarshal";
 var NO_KIND = `${UNMARSHAL} ... Object 'Kind' is missing`;
@@ -66497,26 +67088,26 @@ function readDocuments(file) {
     const isMeant = !isFirst || ["apiVersion:", "kind:", "metadata:"].every((word) => fileText.text.includes(word));
     if (!isMeant) return { file, objects };
     const later = documents.slice(documents.indexOf(document2) + 1).flatMap(objectsIn);
-    const invalid3 = shape === "map" ? notAManifest(at2, "a document with no kind", NO_KIND) : notAManifest(at2, "a document that is not a mapping", UNMARSHAL);
-    return { file, objects: [...objects, ...later], ...problem ? { problem } : { invalid: invalid3 } };
+    const invalid2 = shape === "map" ? notAManifest(at2, "a document with no kind", NO_KIND) : notAManifest(at2, "a document that is not a mapping", UNMARSHAL);
+    return { file, objects: [...objects, ...later], ...problem ? { problem } : { invalid: invalid2 } };
   }
   return { file, objects };
 }
 function readJson(file) {
   const fileText = textOfFile(file);
-  const invalid3 = (content, quote2, start = 0) => ({
+  const invalid2 = (content, quote2, start = 0) => ({
     file,
     objects: [],
     invalid: notAManifest({ file: fileText, start, end: fileText.text.length }, content, quote2)
   });
   try {
     const kind = JSON.parse(fileText.text)?.kind;
-    if (typeof kind !== "string" || kind === "") return invalid3("JSON that is not an object with a kind", NO_KIND);
+    if (typeof kind !== "string" || kind === "") return invalid2("JSON that is not an object with a kind", NO_KIND);
   } catch (error2) {
     const position2 = Number(/position (\d+)/.exec(String(error2))?.[1] ?? 0);
     const isStrayBracket = /after JSON/.test(String(error2)) && /[\]}]/.test(fileText.text.charAt(position2));
     if (!isStrayBracket)
-      return invalid3("text that is not one JSON value", UNMARSHAL, Math.min(position2, fileText.text.trimEnd().length));
+      return invalid2("text that is not one JSON value", UNMARSHAL, Math.min(position2, fileText.text.trimEnd().length));
   }
   const [document2] = readYaml(file).documents;
   const problem = document2?.problem;
@@ -66612,10 +67203,11 @@ function readAppSettings(kustomization, settings, environment, facts) {
   const listOf2 = (key, read) => {
     const list2 = get(settings, key);
     const items = getItems(list2).flatMap((item) => read(item) ?? []);
-    return list2 && items.length > 0 ? newSequence(list2, items) : [list2].find((node2) => node2?.kind === "unknown");
+    if (list2?.kind === "unknown") return list2;
+    return list2 && items.length > 0 ? newSequence(list2, items) : void 0;
   };
-  const own2 = kustomization.file?.node;
-  const pairsOf2 = (key, forceKey, isSubstituted2, old) => {
+  const own = kustomization.file?.node;
+  const pairsOf3 = (key, forceKey, isSubstituted2, old) => {
     const pairs2 = get(settings, key);
     if (getFields(pairs2).size === 0) return pairs2?.kind === "unknown" ? pairs2 : void 0;
     if (!isTrue(settings, forceKey) && get(settings, forceKey)?.kind !== "unknown")
@@ -66623,34 +67215,37 @@ function readAppSettings(kustomization, settings, environment, facts) {
     return pairs2 && mapChildren(pairs2, (value) => unquoted(isSubstituted2 ? expanded(value, environment) : value));
   };
   const isWithoutSelector = isTrue(settings, "labelWithoutSelector");
-  const includesTemplates = isTrue(settings, "labelIncludeTemplates");
-  const oldLabels = isWithoutSelector ? get(labelsEntryFor(getItems(own2, "labels"), includesTemplates), "pairs") : get(own2, "commonLabels");
-  const labels2 = pairsOf2("commonLabels", "forceCommonLabels", true, oldLabels);
-  const includeTemplates = get(settings, "labelIncludeTemplates");
+  const templatesSetting = get(settings, "labelIncludeTemplates");
+  const includesTemplates = isTrue(templatesSetting);
+  const oldLabels = isWithoutSelector ? get(labelsEntryFor(getItems(own, "labels"), includesTemplates), "pairs") : get(own, "commonLabels");
+  const labels2 = pairsOf3("commonLabels", "forceCommonLabels", true, oldLabels);
   const hasSelector = !isWithoutSelector && get(settings, "labelWithoutSelector")?.kind !== "unknown";
-  if (labels2 && includeTemplates && includesTemplates && hasSelector) {
+  if (labels2 && templatesSetting && includesTemplates && hasSelector) {
     const help = "Argo CD would report: --without-selector flag must be specified for --include-templates to work";
     const message2 = "labelIncludeTemplates needs labelWithoutSelector";
-    faults.push({ kind: "invalid", at: includeTemplates, message: message2, help, since: "5.6.0" });
+    faults.push({ kind: "invalid", at: templatesSetting, message: message2, help, since: "5.6.0" });
   }
-  const labelsEntry = labels2 && compose(labels2, { pairs: labels2, includeTemplates });
+  const labelsEntry = labels2 && compose(labels2, { pairs: labels2, includeTemplates: templatesSetting });
   const isSubstituted = isTrue(settings, "commonAnnotationsEnvsubst");
-  const written = (key) => [get(settings, key)].find((node2) => !isText(node2) || node2.value);
+  const unlessEmpty = (key) => {
+    const value = get(settings, key);
+    return isText(value) && value.value === "" ? void 0 : value;
+  };
   const node = compose(settings, {
-    namePrefix: written("namePrefix"),
-    nameSuffix: written("nameSuffix"),
-    namespace: written("namespace"),
+    namePrefix: unlessEmpty("namePrefix"),
+    nameSuffix: unlessEmpty("nameSuffix"),
+    namespace: unlessEmpty("namespace"),
     patches: get(settings, "patches"),
     images: listOf2("images", (image) => imageEntry(image, environment, faults)),
     // Argo CD has had this setting for as long as it has bundled kustomize 5.
     replicas: get(settings, "replicas") && facts.kustomizeMajor() > 4 ? listOf2("replicas", (replica) => replicaEntry(replica, faults)) : void 0,
     commonLabels: isWithoutSelector ? void 0 : labels2,
     labels: isWithoutSelector && labelsEntry ? newSequence(labelsEntry, [labelsEntry]) : void 0,
-    commonAnnotations: pairsOf2(
+    commonAnnotations: pairsOf3(
       "commonAnnotations",
       "forceCommonAnnotations",
       isSubstituted,
-      get(own2, "commonAnnotations")
+      get(own, "commonAnnotations")
     ),
     components: componentsOf(kustomization, settings, facts)
   });
@@ -66788,7 +67383,7 @@ var SourceLoader = class {
     const clean2 = joinPath("", path2.value.replace(/^\/+/, ""));
     if (path2.value.startsWith("/")) return { kind: "absolute", tree: start, path: clean2 };
     const entered = await this.locator.enter(start, clean2);
-    if ("reason" in entered) return { kind: "unverified", at: path2, why: entered };
+    if (isUnverified(entered)) return { kind: "unverified", at: path2, why: entered };
     const found = entered.tree.lookup(entered.path);
     if (found.kind === "directory") return { kind: "found", tree: entered.tree, path: found.path };
     return { kind: found.kind === "missing" || found.kind === "submodule" ? "absent" : found.kind, ...entered };
@@ -66869,12 +67464,12 @@ async function loadKustomizations(options, assumed) {
     const ignored = paths.length > 0 ? await readIgnored(tree, paths, locator.isPinned) : void 0;
     return takeInventory(tree, kustomizeGraph, ignores, ignored);
   };
-  const [own2, ofDefaultBranch] = await Promise.all([
+  const [own, ofDefaultBranch] = await Promise.all([
     inventoryOf(side.tree),
     defaultBranch && inventoryOf(defaultBranch.tree)
   ]);
   const builder = new KustomizeBuilder(inflation.stubs, fromOtherSide?.builds);
-  return { assumedFacts, kustomizeGraph, builder, inventories: ofDefaultBranch ? [own2, ofDefaultBranch] : [own2] };
+  return { assumedFacts, kustomizeGraph, builder, inventories: ofDefaultBranch ? [own, ofDefaultBranch] : [own] };
 }
 async function loadApps(options, phase, assumedFacts) {
   const { side, config, helm, jsonnet } = options;
@@ -67148,8 +67743,8 @@ function syncInputsIn({ declarations }) {
   );
   return ({ spec, kubeVersion }) => {
     const project = getRaw(spec, "project");
-    const own2 = [get(spec, "destination"), get(spec, "syncPolicy", "syncOptions")].map(toData);
-    return `${JSON.stringify([project, own2, kubeVersion])} ${listsOf(project)}`;
+    const own = [get(spec, "destination"), get(spec, "syncPolicy", "syncOptions")].map(toData);
+    return `${JSON.stringify([project, own, kubeVersion])} ${listsOf(project)}`;
   };
 }
 var hasNamespaceTemplate = memoize(async (chart) => {
@@ -67179,7 +67774,7 @@ async function chartWorkloads(model) {
   const waiting = model.sources.filter(
     (source) => source.contents.chart && !model.outputOf(source) && !isTakenByPlugin(source, model)
   );
-  const ownerOf3 = ownersIn(model);
+  const ownerOf2 = ownersIn(model);
   const ofSources = waiting.map(async (source) => {
     const chart = source.contents.chart;
     const input2 = {
@@ -67188,7 +67783,7 @@ async function chartWorkloads(model) {
       release: await releaseOfSource(source),
       areValuesGuessed: givesGuessedValues(source)
     };
-    return { input: input2, sources: [source], owner: `${ownerOf3(source)} ${await namespacesAskedOf(chart, model)}` };
+    return { input: input2, sources: [source], owner: `${ownerOf2(source)} ${await namespacesAskedOf(chart, model)}` };
   });
   const unloaded = model.unloadedCharts.filter((chart) => !chart.mayYieldArgoObjects).flatMap(({ inputs }) => inputs);
   const all2 = [...await Promise.all(ofSources), ...unloaded.map((input2) => ({ input: input2, sources: [], owner: "" }))];
@@ -67229,9 +67824,9 @@ async function inflatingWorkloads(model) {
   const unloaded = model.producers.flatMap(
     ({ input: input2, depth }) => input2.kind === "build" && depth === 0 && !ofSources.has(input2.kustomization) ? [{ input: input2, sources: [] }] : []
   );
-  const ownerOf3 = ownersIn(model);
+  const ownerOf2 = ownersIn(model);
   const workloads = [...roots, ...unloaded].map(
-    ({ input: input2, sources: sources2 }) => workloadOf(input2, sources2, sources2.map(ownerOf3), model)
+    ({ input: input2, sources: sources2 }) => workloadOf(input2, sources2, sources2.map(ownerOf2), model)
   );
   return (await Promise.all(workloads)).filter(isPresent);
 }
@@ -67896,8 +68491,8 @@ function holdingNeededCrds(unchanged, signs, head, base) {
   const redefined = redefinedGroups(head, base);
   const needed = [...changedGroups(head, base, isGoverned), ...redefined];
   const isNeeded = (source) => {
-    const own2 = signs.get(source);
-    return own2 !== void 0 && (needed.some(own2.mayGovern) || redefined.some(own2.mayUse));
+    const own = signs.get(source);
+    return own !== void 0 && (needed.some(own.mayGovern) || redefined.some(own.mayUse));
   };
   return unchanged.filter(({ sources: sources2 }) => sources2.some(isNeeded));
 }
@@ -67913,10 +68508,10 @@ function downloadsOfNeededCrds(skipped, head, base) {
 // src/load/skipped-downloads.ts
 async function skippedDownloads(head, base, only) {
   const [inHead, inBase] = await Promise.all([waitingIn(head), base ? waitingIn(base) : []]);
-  const due = (own2, other2) => {
+  const due = (own, other2) => {
     const keys2 = new Set(other2.map(({ key }) => key));
     const isReached = ({ key, source }) => only ? source !== void 0 && only(source) : !keys2.has(key);
-    return own2.filter((waiting) => waiting.mayDeclareApps || isReached(waiting));
+    return own.filter((waiting) => waiting.mayDeclareApps || isReached(waiting));
   };
   const ofChange = [...due(inHead, inBase), ...due(inBase, inHead)].flatMap(({ skipped }) => skipped);
   const ofApps = unique(inHead.flatMap(({ source, skipped }) => source ? skipped : []));
@@ -67926,7 +68521,7 @@ async function skippedDownloads(head, base, only) {
   };
 }
 var hashOf3 = (data) => createHash7("sha256").update(JSON.stringify(data)).digest("hex");
-var hashOfFile = (file) => hashOf3(file?.bytes.toString("latin1") ?? null);
+var hashOfFile = (file) => file ? digestOfFile(file) : "";
 var hashOfChart = memoize(async (chart) => {
   const files = [...chartFiles(chart)].map(async ([name2, { tree, path: path2 }]) => [
     name2,
@@ -67946,7 +68541,7 @@ async function waitingIn(model) {
   const hashOfOwn = memoize(
     async (one) => hashOf3([contentOf(one), await Promise.all(chartsIn2(one).map(hashOfChart))])
   );
-  const ownerOf3 = ownersIn(model);
+  const ownerOf2 = ownersIn(model);
   const ofSources = model.sources.map(async (source) => {
     const { revision, valueFiles, contents, tooling, node, app } = source;
     const built = [contents.kustomization, contents.appOverlay].filter(isPresent).flatMap(withAllBases);
@@ -67961,7 +68556,7 @@ async function waitingIn(model) {
     const files = await Promise.all([contents.chart && hashOfChart(contents.chart), ...built.map(hashOfOwn)]);
     const settings = [node, tooling.settings, get(app.spec, "destination")].map(toData);
     const namespaces = contents.chart && await namespacesAskedOf(contents.chart, model);
-    const key = hashOf3([ownerOf3(source), namespaces, skipped, settings, values, files]);
+    const key = hashOf3([ownerOf2(source), namespaces, skipped, settings, values, files]);
     return [{ skipped, key, source, mayDeclareApps: ofHelm.length > 0 && mayDeclareApps(source, model) }];
   });
   const ofCharts = model.unloadedCharts.map(async ({ chart, valueFiles }) => {
@@ -67989,15 +68584,15 @@ function mayDeclareApps(source, model) {
 
 // src/load/base-releases.ts
 function withBaseOutcomes(head, base, edited) {
-  const working2 = base.filter(({ output }) => output.isPrinted && output.faults.length === 0);
-  const places = new Set(working2.map(({ input: input2 }) => placeOfRelease(input2)));
+  const working = base.filter(({ output }) => output.isPrinted && output.faults.length === 0);
+  const rendered = new Set(working.map(({ input: input2 }) => identityOf2(input2)));
   return head.map((release) => ({
     ...release,
-    rendersOnBase: places.has(placeOfRelease(release.input)) && !mayBeSuppliedBy(edited, release)
+    rendersOnBase: rendered.has(identityOf2(release.input)) && !mayBeSuppliedBy(edited, release)
   }));
 }
 var ownFilesOf = ({ release }) => isUnverified(release) ? [] : filesOfRelease(release);
-function placeOfRelease({ chart, release }) {
+function identityOf2({ chart, release }) {
   if (isUnverified(release)) return "";
   const layers = release.layers.map((layer) => isFile(layer) ? layer.path : toData(layer));
   const parameters = release.parameters.map(({ name: name2, value }) => [name2, value.text]);
@@ -68005,11 +68600,11 @@ function placeOfRelease({ chart, release }) {
 }
 function mayBeSuppliedBy(edited, { input: input2, output }) {
   if (!input2.areValuesGuessed || output.faults.length === 0) return false;
-  const said = output.faults.map(({ at: at2, message: message2 }) => `${lineText(at2.file, positionOf(at2).line)} ${message2}`).join();
-  const named = [...said.matchAll(/\.Values\.([\w.]+)|missing propert\w+ '(\w+)|(\w+) is required/g)];
+  const faultText = output.faults.map(({ at: at2, message: message2 }) => `${lineText(at2.file, positionOf(at2).line)} ${message2}`).join();
+  const named = [...faultText.matchAll(/\.Values\.([\w.]+)|missing propert\w+ '(\w+)|(\w+) is required/g)];
   const keys2 = named.flatMap((match) => match.slice(1).flatMap((path2) => path2?.split(".") ?? []));
-  const own2 = [...input2.chart.files, ...ownFilesOf(input2)];
-  const others = edited.filter((file) => !own2.includes(file)).map(firstNode);
+  const own = [...input2.chart.files, ...ownFilesOf(input2)];
+  const others = edited.filter((file) => !own.includes(file)).map(firstNode);
   return others.some(
     (values) => !get(values, "kind") && [...walk(values)].some((node) => keys2.some((key) => getFields(node).has(key)))
   );
@@ -68019,12 +68614,12 @@ function mayBeSuppliedBy(edited, { input: input2, output }) {
 var MOST_SUSPECTS = 20;
 async function unreadKeys(helm, [before, after], set3, prefix) {
   const [old, next] = [knownKeysOf(before), knownKeysOf(after)];
-  const checks = [...suspectsIn2(set3, [], old, next)].slice(0, MOST_SUSPECTS).map(async (own2) => {
-    const keys2 = [...prefix, ...own2];
+  const checks = [...suspectsIn2(set3, [], old, next)].slice(0, MOST_SUSPECTS).map(async (own) => {
+    const keys2 = [...prefix, ...own];
     if (await matters(helm, after, keys2) || !await matters(helm, before, keys2)) return void 0;
     const quotable = next.defaults && mayQuote(next.defaults.file.origin) ? next.defaults : void 0;
     const gained = [...allFields(quotable)].map((field) => field.keys).filter((one) => !valueAt(old.defaults, one));
-    const [movedTo] = gained.filter((one) => one.at(-1) === own2.at(-1)).sort((a2, b4) => a2.length - b4.length);
+    const [movedTo] = gained.filter((one) => one.at(-1) === own.at(-1)).sort((a2, b4) => a2.length - b4.length);
     return { keys: keys2, movedTo: movedTo && [...prefix, ...movedTo] };
   });
   return (await Promise.all(checks)).filter(isPresent);
@@ -68069,16 +68664,19 @@ function withoutDefault(files, keys2) {
 
 // src/load/bumps.ts
 function withBumps(head, base, helm) {
-  const onBase = new Map(base.map((release) => [ownerOf(release), release]));
+  const onBase = groupBy(base, identityOf3);
+  const counterparts = new Map(
+    [...groupBy(head, identityOf3)].flatMap(([identity, alike]) => pairsOf2(alike, onBase.get(identity) ?? []))
+  );
   return Promise.all(
     head.map(async (release) => {
-      const before = onBase.get(ownerOf(release));
+      const before = counterparts.get(release);
       const bump = before && await bumpOf(before.input.chart, release, helm);
       return bump ? { ...release, bump } : release;
     })
   );
 }
-function ownerOf({ input: { chart, release }, sources: [source], inflatedBy }) {
+function identityOf3({ input: { chart, release }, sources: [source], inflatedBy }) {
   if (inflatedBy) {
     const { node } = inflatedBy.entry;
     return JSON.stringify([inflatedBy.owner.directory, nameOfEntry(node), getString(node, "releaseName")]);
@@ -68086,13 +68684,37 @@ function ownerOf({ input: { chart, release }, sources: [source], inflatedBy }) {
   const values = isUnverified(release) ? [] : filesOfRelease(release).map(({ path: path2 }) => path2);
   return JSON.stringify([nameOfChart(chart), source ? [source.app.label, source.app.at.file.path] : values]);
 }
+var versionOf3 = ({ tree, metadata }) => tree.origin.download?.version ?? getRaw(metadata, "version");
+function traitsOf({ input: { chart, release }, sources: [source], inflatedBy }) {
+  const stated2 = isUnverified(release) ? void 0 : release;
+  const files = stated2 && filesOfRelease(stated2).map(({ path: path2 }) => path2);
+  const inline2 = stated2?.layers.map((layer) => isFile(layer) ? null : toData(layer));
+  const parameters = stated2?.parameters.map(({ name: name2, value }) => [name2, value.text]);
+  const position2 = inflatedBy ? inflatedBy.owner.charts.indexOf(inflatedBy.entry) : source?.app.sources.indexOf(source);
+  const traits = [stated2?.name, stated2?.namespace, files, [inline2, parameters], versionOf3(chart), position2];
+  return traits.map((trait) => JSON.stringify(trait ?? null));
+}
+var likenessOf = (own, other2) => own.reduce((sum, trait, index2) => sum * 2 + (trait === other2[index2] ? 1 : 0), 0);
+function pairsOf2(head, base) {
+  if (base.length === 0) return [];
+  const headTraits = head.map(traitsOf);
+  const best = /* @__PURE__ */ new Map();
+  for (const before of base) {
+    const traits = traitsOf(before);
+    const likenesses = headTraits.map((own) => likenessOf(own, traits));
+    const likeness = Math.max(...likenesses);
+    for (const release of head.filter((_3, index2) => likenesses[index2] === likeness)) {
+      if (likeness > (best.get(release)?.likeness ?? -1)) best.set(release, { before, likeness });
+    }
+  }
+  return [...best].map(([release, { before }]) => [release, before]);
+}
 var keyOfDependency = ({ node, name: name2 }) => getString(node, "alias") || name2;
 var versionOfDependency = ({ node, remote }) => remote?.pulled.status === "found" ? remote.pulled.version : getRaw(node, "version");
 function movesBetween(before, after) {
-  const versionOf3 = ({ tree, metadata }) => tree.origin.download?.version ?? getRaw(metadata, "version");
-  const isTaken = after.tree.origin.kind === "foreign" || after.path !== before.path;
-  const own2 = { name: getString(after.metadata, "name"), from: versionOf3(before), to: versionOf3(after) };
-  if (isTaken) return own2.from === own2.to ? [] : [own2];
+  const isThirdParty = after.tree.origin.kind === "foreign" || after.path !== before.path;
+  const own = { name: getString(after.metadata, "name"), from: versionOf3(before), to: versionOf3(after) };
+  if (isThirdParty) return own.from === own.to ? [] : [own];
   return after.dependencies.flatMap((dependency) => {
     const key = keyOfDependency(dependency);
     const old = before.dependencies.find((one) => keyOfDependency(one) === key);
@@ -68122,7 +68744,7 @@ async function bumpOf(before, { input: input2, output }, helm) {
   ]);
   if ("why" in old || "why" in next || !old.templates || old.schemaFailure) return void 0;
   if (!next.templates) return { moves, breaksIt: true, unreadKeys: [] };
-  const set3 = mergedValues(isOfWrapper ? chart.values : void 0, stated2);
+  const values = mergedValues(isOfWrapper ? chart.values : void 0, stated2);
   const unread = moves.map(async ({ key, ...move2 }) => {
     const prefix = key === void 0 ? [] : [key];
     const folder = key === void 0 ? "" : `charts/${move2.name}/`;
@@ -68130,10 +68752,10 @@ async function bumpOf(before, { input: input2, output }, helm) {
       { files: oldFiles, folder, release: old.release },
       { files, folder, release: next.release }
     ];
-    const found = await unreadKeys(helm, versions, valueAt(set3, prefix), prefix);
+    const found = await unreadKeys(helm, versions, valueAt(values, prefix), prefix);
     return found.map((one) => {
       const value = lastSetting(stated2, one.keys) ?? valueAt(chart.values, one.keys);
-      return value && { ...one, chart: move2, at: value.keyStart >= 0 ? keyOf(value) : value };
+      return value && { ...one, chart: move2, at: keyOf(value) };
     });
   });
   return {
@@ -68206,7 +68828,7 @@ async function jsonnetWorkloads(model) {
     return isWaiting ? [{ source, contents, jsonnet }] : [];
   });
   const waiting = (await Promise.all(candidates3)).flat();
-  const ownerOf3 = ownersIn(model);
+  const ownerOf2 = ownersIn(model);
   const groups = [...groupBy(waiting, ({ contents }) => contents).values()].flatMap((ofFolder) => [
     ...groupBy(ofFolder, ({ jsonnet }) => jsonnetKey(jsonnet)).values()
   ]);
@@ -68217,7 +68839,7 @@ async function jsonnetWorkloads(model) {
     const sources2 = group.map(({ source }) => source);
     return [
       {
-        key: JSON.stringify([sources2.map(ownerOf3), directoryKey(contents, jsonnet)]),
+        key: JSON.stringify([sources2.map(ownerOf2), directoryKey(contents, jsonnet)]),
         sources: sources2,
         render: async (programs2) => ({
           output: await renderDirectory({ kind: "directory", contents, jsonnet }, programs2.jsonnet),
@@ -68231,9 +68853,9 @@ async function jsonnetWorkloads(model) {
 // src/load/workloads.ts
 async function withWorkloads(head, base, { programs: programs2, only, lackingDownloads = /* @__PURE__ */ new Set(), editedPaths = [], onProgress }) {
   const [ofHead, ofBase] = await Promise.all([workloadsOf(head), base && !only ? workloadsOf(base) : []]);
-  const differing = (own2, other2) => {
+  const differing = (own, other2) => {
     const keys2 = new Set(other2.map(({ key }) => key));
-    return own2.filter(({ key }) => key === void 0 || !keys2.has(key));
+    return own.filter(({ key }) => key === void 0 || !keys2.has(key));
   };
   const dueInHead = only ? ofHead.filter(({ sources: sources2 }) => sources2.some(only)) : differing(ofHead, ofBase);
   const dueInBase = differing(ofBase, ofHead);
@@ -68254,8 +68876,8 @@ async function withWorkloads(head, base, { programs: programs2, only, lackingDow
   if (base && !only) {
     const holders = holdingNeededCrds(unchanged, groupSigns, soFar(head, inHead), soFar(base, inBase));
     const keys2 = new Set(holders.map(({ key }) => key));
-    const twins = ofBase.filter(({ key }) => keys2.has(key));
-    const [moreInHead, moreInBase] = await Promise.all([renderAll(holders), renderAll(twins)]);
+    const holdersInBase = ofBase.filter(({ key }) => keys2.has(key));
+    const [moreInHead, moreInBase] = await Promise.all([renderAll(holders), renderAll(holdersInBase)]);
     for (const [workload2, rendered] of moreInHead) inHead.set(workload2, rendered);
     for (const [workload2, rendered] of moreInBase) inBase.set(workload2, rendered);
   }
@@ -68309,7 +68931,7 @@ function shellScriptOf({ spec }) {
   return flag > 0 && /(^|\/)(ba|da|a|z)?sh$/.test(words4[0]?.value ?? "") ? words4[flag + 1] : void 0;
 }
 function statementsOf(script) {
-  const bare = script.replace(/^[ \t]*#.*/gm, "").replace(SUBSTITUTION, "$VALUE").replace(QUOTED, (quoted) => /^.[A-Za-z][\w ,.!]*.$/.test(quoted) ? "TEXT" : "$VALUE").replaceAll("\\\n", " ");
+  const bare = script.replace(/^[ \t]*#.*/gm, "").replace(SUBSTITUTION, "$VALUE").replace(QUOTED, (quoted2) => /^.[A-Za-z][\w ,.!]*.$/.test(quoted2) ? "TEXT" : "$VALUE").replaceAll("\\\n", " ");
   if (REDIRECTS_FROM_AFAR.test(bare)) return [];
   return bare.split(/&&|\|\||[;\n]/).map(
     (statement) => statement.replace(/\s+/g, " ").trim().replace(/^(then|else|do) /, "")
@@ -68767,11 +69389,11 @@ function whereItMoved({ tree, path: path2, wants }) {
   return only !== void 0 && candidates3.length === 1 && !isCounterpart(tree, path2, only) ? only : void 0;
 }
 function isCounterpart(tree, wanted, candidate) {
-  let [own2, other2] = [wanted, candidate];
+  let [own, other2] = [wanted, candidate];
   const shared = [];
-  for (; own2 !== "" && baseName(own2) === baseName(other2); [own2, other2] = [dirName(own2), dirName(other2)])
-    shared.push(baseName(own2));
-  if (isWithin(own2, other2) || isWithin(other2, own2)) return false;
+  for (; own !== "" && baseName(own) === baseName(other2); [own, other2] = [dirName(own), dirName(other2)])
+    shared.push(baseName(own));
+  if (isWithin(own, other2) || isWithin(other2, own)) return false;
   const hasOwnParent = shared.length > 1 && tree.kind(dirName(wanted)) === "directory";
   return hasOwnParent || shared.every((name2) => COMMON_NAME.test(name2) || /\.\w+$/.test(name2));
 }
@@ -68785,7 +69407,7 @@ function presentFindings(findings, model, causes) {
   );
   const causeByFinding = new Map(sorted2.map((finding) => [finding, causes && causeOf(finding, model, causes)]));
   const reported = fold3(sorted2, causeByFinding).map(
-    (group) => present2(group, model, causeByFinding.get(group[0]))
+    (group) => present(group, model, causeByFinding.get(group[0]))
   );
   return reported.sort(
     (a2, b4) => rankOf(b4) - rankOf(a2) || Number(b4.apps.length > 0) - Number(a2.apps.length > 0) || byPosition(a2, b4) || a2.column - b4.column || compareText(a2.rule, b4.rule)
@@ -68809,7 +69431,7 @@ function fold3(findings, causes) {
   });
   return [...groups.values()];
 }
-function present2(group, model, cause) {
+function present(group, model, cause) {
   const first = group[0];
   const { at: at2, rule: rule2, severity } = first;
   const position2 = positionOf(at2);
@@ -69089,7 +69711,7 @@ function toExactData(node) {
 
 // src/impact/app-pairs.ts
 var sourcesTextOf = ({ sources: sources2 }) => sources2.flatMap(({ repoURL, path: path2, chart }) => [repoURL, path2, chart].map((node) => getRaw(node))).join(" ");
-var traitsOf = memoize((app) => {
+var traitsOf2 = memoize((app) => {
   const { namespace: namespace2, spec, at: at2, sources: sources2 } = app;
   return {
     namespace: getRaw(namespace2),
@@ -69114,7 +69736,7 @@ var PAIRING_ROUNDS = [
   []
 ];
 function keyOf3(app, traits) {
-  const values = traitsOf(app);
+  const values = traitsOf2(app);
   return `${app.label}
 ${traits.map((trait) => values[trait]).join("\n")}`;
 }
@@ -69209,15 +69831,6 @@ var REMOVED_IN = new Map(
 );
 var removedIn = ({ apiVersion, kind }) => REMOVED_IN.get(`${apiVersion} ${kind}`);
 var currentVersionOf = (kind) => builtInKinds().findLast(([, name2]) => name2 === kind)?.[0];
-function misspellingIn(id2) {
-  if (groupOf(id2).includes(".") || /^v\d+(alpha|beta)\d+$/.test(versionOf(id2)) || id2.apiVersion === "")
-    return void 0;
-  const version = currentVersionOf(id2.kind);
-  if (version) return { field: "apiVersion", meant: version };
-  const siblings = builtInKinds().flatMap(([apiVersion, kind2]) => apiVersion === id2.apiVersion ? [kind2] : []);
-  const kind = nearest(id2.kind, siblings);
-  return kind === void 0 ? void 0 : { field: "kind", meant: kind };
-}
 var minorOf = (version) => version === void 0 ? void 0 : Number(version.split(".")[1]);
 
 // src/kube/schema/violation.ts
@@ -71180,21 +71793,21 @@ function sourcesBy({ sources: sources2 }, keyOf4) {
   groups.delete(void 0);
   return groups;
 }
-var isRenderedByPlugin = (source, model) => model.pluginUses(source).some(({ kind }) => kind !== "native");
+var mayBeRenderedByPlugin = (source, model) => model.pluginUses(source).some(({ kind }) => kind !== "native");
 function consequence({ isCrossplane }, quote2) {
   if (!isCrossplane) return `Argo CD would report: ${quote2}`;
   return `The app is never created, because Crossplane's provider has Argo CD validate it first; the sync option Validate=false does not help. The provider would report: cannot create Argocd application: ${quote2}`;
 }
-var isRawOverTool = ({ tooling, contents }) => tooling.keys[0]?.tool === "directory" && tooling.detected !== "directory" && (contents.directory?.files.some(({ problem, invalid: invalid3 }) => problem?.kind === "syntax" || invalid3) ?? false);
+var isRawOverTool = ({ tooling, contents }) => tooling.keys[0]?.tool === "directory" && tooling.detected !== "directory" && (contents.directory?.files.some(({ problem, invalid: invalid2 }) => problem?.kind === "syntax" || invalid2) ?? false);
 function* plainDirectories(model) {
   for (const [directory, all2] of sourcesBy(model, ({ contents }) => contents.directory)) {
-    const sources2 = all2.filter((source) => !isRenderedByPlugin(source, model) && !isRawOverTool(source));
+    const sources2 = all2.filter((source) => !mayBeRenderedByPlugin(source, model) && !isRawOverTool(source));
     if (sources2.length > 0) yield [directory, sources2];
   }
 }
 function* nativeCharts(model) {
   for (const [chart, all2] of sourcesBy(model, ({ contents }) => contents.chart)) {
-    const sources2 = all2.filter((source) => !isRenderedByPlugin(source, model));
+    const sources2 = all2.filter((source) => !mayBeRenderedByPlugin(source, model));
     if (sources2.length > 0) yield [chart, sources2];
   }
 }
@@ -71277,12 +71890,12 @@ var hasLookalikes = memoize((output) => {
   return new Set(objects.map(({ id: id2 }) => `${groupKindOf(id2)}/${id2.name}`)).size < objects.length;
 });
 function replacedObjects(outputs, namespace2, model) {
-  const [own2, ...later] = outputs;
-  if (!own2 || later.length === 0 && !hasLookalikes(own2)) return /* @__PURE__ */ new Set();
+  const [own, ...later] = outputs;
+  if (!own || later.length === 0 && !hasLookalikes(own)) return /* @__PURE__ */ new Set();
   const keyOf4 = (object) => resourceKeyOf(object, namespace2 ?? "", model);
   const seen = new Set(later.flatMap(({ objects }) => objects).map(keyOf4));
   const replaced = /* @__PURE__ */ new Set();
-  for (const object of own2.objects.toReversed()) {
+  for (const object of own.objects.toReversed()) {
     const key = keyOf4(object);
     if (key !== void 0 && seen.has(key)) replaced.add(object);
     seen.add(key);
@@ -71380,8 +71993,8 @@ var definitionsByApp = memoize((model) => {
   return memoize((app) => [definitionsOfApps([app], model), ...ofFleets.get(app) ?? []]);
 });
 function definitionFor(id2, app, model) {
-  const [own2, ...shared] = definitionsByApp(model)(app).map((definitions) => candidatesIn2(definitions, id2));
-  return agreedOn(own2?.length ? own2 : shared.flat());
+  const [own, ...shared] = definitionsByApp(model)(app).map((definitions) => candidatesIn2(definitions, id2));
+  return agreedOn(own?.length ? own : shared.flat());
 }
 var definitionIn = (definitions, id2) => agreedOn(candidatesIn2(definitions, id2));
 var candidatesIn2 = (definitions, id2) => definitions.get(groupOf(id2))?.filter(({ body }) => kindDefinedBy(body()) === id2.kind) ?? [];
@@ -71502,12 +72115,12 @@ function countObjects(model, isShown2) {
   const isInScope = ({ object, sources: sources2 = [] }) => sources2.length > 0 && (isShown2(object.at) || sources2.some(({ node }) => isShown2(node)));
   const inScope = validatedObjects(model).filter(isInScope);
   const complete = inScope.filter((validated) => !isServerSidePatch(validated, model));
-  const checked3 = complete.filter(({ schema: schema3, crd }) => schema3 !== void 0 || crd !== void 0);
+  const checked2 = complete.filter(({ schema: schema3, crd }) => schema3 !== void 0 || crd !== void 0);
   return {
-    validated: checked3.length,
-    withoutSchema: complete.length - checked3.length,
+    validated: checked2.length,
+    withoutSchema: complete.length - checked2.length,
     fragments: inScope.length - complete.length,
-    withCelRules: checked3.filter(({ schema: schema3 }) => typeof schema3 === "object" && hasCelRules(schema3)).length
+    withCelRules: checked2.filter(({ schema: schema3 }) => typeof schema3 === "object" && hasCelRules(schema3)).length
   };
 }
 
@@ -71624,8 +72237,8 @@ ${identity}`)) return true;
 // src/report/listings.ts
 var isBroken2 = ({ file, entries }) => !file || file.problem !== void 0 || file.faults.length > 0 || entries.some(({ target: target2 }) => target2.kind === "missing");
 var ownKustomizations = memoize(({ kustomizations, checkout }) => {
-  const own2 = kustomizations.map(({ kustomization }) => kustomization).filter((one) => one.tree === checkout && !isAppOverlay(one));
-  return new Map(own2.map((kustomization) => [kustomization.directory, kustomization]));
+  const own = kustomizations.map(({ kustomization }) => kustomization).filter((one) => one.tree === checkout && !isAppOverlay(one));
+  return new Map(own.map((kustomization) => [kustomization.directory, kustomization]));
 });
 var parentKustomizations = memoize((model) => {
   const loaded = model.kustomizations.filter(({ state }) => state !== "unloaded");
@@ -71776,9 +72389,9 @@ function pathsLoadedThrough(model) {
 function loadsPath(root, path2, model) {
   const sources2 = [...withDescendants([root], model)].flatMap(sourcesOfProducer);
   if (sources2.some(({ folder }) => folder?.kind === "found" && folder.path === path2)) return true;
-  const own2 = new Set(sources2);
+  const own = new Set(sources2);
   const uses = model.kustomizations.filter(({ kustomization }) => kustomization.directory === path2);
-  return uses.some((use) => use.sources().some((source) => own2.has(source)));
+  return uses.some((use) => use.sources().some((source) => own.has(source)));
 }
 
 // src/report/unseen-loads.ts
@@ -71793,7 +72406,7 @@ function mayDeclareHiddenApps(source, model) {
   if (isElsewhere && !output && valuesNameThisRepository(valuesOfSource(source), model)) return true;
   if (isElsewhere && output && model.childrenOf(source).length === 0 && declaresAppsHere(model)(output)) return true;
   const isUnfetched = isElsewhere && revision.kind === "unverified" && source.path !== void 0;
-  const isUnread = isUnfetched && ownersOfSelf(model).has(ownerOf2(source)) || output && lacksJsonnet(output);
+  const isUnread = isUnfetched && ownersOfSelf(model).has(ownerOf(source)) || output && lacksJsonnet(output);
   return isUnread === true && mayBeAppOfApps(app, model);
 }
 var lacksJsonnet = memoize(
@@ -71806,9 +72419,9 @@ function mayBeAppOfApps(app, model) {
 var appsOfRoots = memoize(
   (model) => new Set(rootProducers(model).flatMap(({ apps }) => apps))
 );
-var ownerOf2 = ({ repoURL }) => dirName(repoKey(getRaw(repoURL)) ?? "");
+var ownerOf = ({ repoURL }) => dirName(repoKey(getRaw(repoURL)) ?? "");
 var ownersOfSelf = memoize(({ sources: sources2, isSelf }) => {
-  const owners = sources2.filter(({ repoURL }) => isSelf(getRaw(repoURL))).map(ownerOf2);
+  const owners = sources2.filter(({ repoURL }) => isSelf(getRaw(repoURL))).map(ownerOf);
   return new Set(owners.filter((owner) => owner !== ""));
 });
 var declaresAppsHere = memoize(
@@ -71842,12 +72455,12 @@ function patternsOf(source, model) {
   const isKnownElsewhere = isText(repoURL) && revision.kind === "found" && !model.isSelf(repoURL.value);
   if (isKnownElsewhere) return [];
   const isGuess2 = path2.kind === "unknown" || app.assumption !== void 0 || assumptionIn([path2]) !== void 0;
-  const own2 = isGuess2 ? patternOfTemplate(path2) : joinPath("", getRaw(path2));
+  const own = isGuess2 ? patternOfTemplate(path2) : joinPath("", getRaw(path2));
   const isHere2 = folder?.kind === "found" && folder.tree === model.checkout;
   const isFreePlugin = tooling.tool === "plugin" && folder?.kind === "found" && !contents.kustomization;
   if (isHere2 && !isGuess2 && !isFreePlugin) return [];
   const goesDeeper = isFreePlugin || getRaw(tooling.settings, "directory", "recurse") === "true";
-  return goesDeeper && (isHere2 || own2 !== "") ? [own2, joinPath(own2, "*")] : [own2];
+  return goesDeeper && (isHere2 || own !== "") ? [own, joinPath(own, "*")] : [own];
 }
 function patternOfTemplate(path2) {
   const written = unquote(textOf(path2));
@@ -71952,7 +72565,7 @@ function appsOnlyIn(side, other2, appIdOf) {
 var namesOfCertain = (apps) => unique(apps.filter(({ name: name2, assumption }) => isText(name2) && !assumption).map(({ label }) => label)).sort();
 
 // src/report/identity.ts
-function identityOf2(rule2, { at: at2, fingerprint = "" }) {
+function identityOf4(rule2, { at: at2, fingerprint = "" }) {
   return JSON.stringify([rule2.id, keyTextOf(at2), valueTextOf(at2, fingerprint !== ""), fingerprint]);
 }
 var keyTextOf = (at2) => isNode(at2) && at2.keyStart >= 0 ? textOf(keyOf(at2)) : "";
@@ -72992,8 +73605,8 @@ function declaredPartOf({ node, spec }) {
   return compose(node, { metadata: compose(node, { labels: labels2, annotations: annotations2, finalizers }), spec });
 }
 function haveSameObjects(a2, b4) {
-  const [own2, other2] = [a2?.objects ?? [], b4?.objects ?? []];
-  return own2 === other2 || own2.length === other2.length && own2.every((object, index2) => object === other2[index2]);
+  const [own, other2] = [a2?.objects ?? [], b4?.objects ?? []];
+  return own === other2 || own.length === other2.length && own.every((object, index2) => object === other2[index2]);
 }
 var sameOutputs = memoize((_3) => /* @__PURE__ */ new Map());
 function deploysSameObjects(before, after, head, base) {
@@ -73458,8 +74071,8 @@ function coverageNotes(model, urls, counts) {
         "No Application is among the reported files, so they were checked only as far as apps or builds load them."
       ];
     const why = model.sets.length > 0 ? "No ApplicationSet generates an app" : "No Application was found";
-    const checked3 = [counts.kustomizations > 0 && "kustomizations", model.unloadedCharts.length > 0 && "charts"];
-    if (checked3.some(Boolean)) return [`${why}, so only the ${checked3.filter(Boolean).join(" and ")} were checked.`];
+    const checked2 = [counts.kustomizations > 0 && "kustomizations", model.unloadedCharts.length > 0 && "charts"];
+    if (checked2.some(Boolean)) return [`${why}, so only the ${checked2.filter(Boolean).join(" and ")} were checked.`];
     return [`Nothing was checked. ${why}, and there is no kustomization.`];
   }
   const repositoryOf = ({ repoURL }) => repoKey(meantUrl(getRaw(repoURL)));
@@ -73481,7 +74094,7 @@ function mirrorNote(sources2, checkout) {
 }
 
 // src/report/change.ts
-import { isDeepStrictEqual as isDeepStrictEqual4 } from "node:util";
+import { isDeepStrictEqual as isDeepStrictEqual5 } from "node:util";
 
 // src/rules/rule.ts
 var defineRule = (rule2) => rule2;
@@ -73784,7 +74397,7 @@ var METADATA_FIELDS = [
 ];
 var REFUSAL2 = "Kubernetes would refuse it with:";
 var NAME_RULE = "name part must consist of alphanumeric characters, '-', '_' or '.'";
-var invalid2 = (at2, message2, help) => ({ kind: "invalid", at: at2, message: message2, help });
+var invalid = (at2, message2, help) => ({ kind: "invalid", at: at2, message: message2, help });
 function nonStringsIn(metadata, field) {
   const map2 = get(metadata, field);
   const isWrong = (node) => node.kind !== "unknown" && !isText(node);
@@ -73804,14 +74417,14 @@ function* mistypedPairs(metadata, field) {
   for (const [what, node] of nonStringsIn(metadata, field)) {
     if (isNull(node) || isText(node) && hasPlaceholder(node.value)) continue;
     const { message: message2, advice } = describeNonString(what, node);
-    yield invalid2(node, message2, `${advice}${REFUSAL2} cannot unmarshal into Go struct field ObjectMeta.${field}`);
+    yield invalid(node, message2, `${advice}${REFUSAL2} cannot unmarshal into Go struct field ObjectMeta.${field}`);
   }
 }
 function* mistypedFinalizers(metadata) {
   const list2 = unlessPlaceholder(get(metadata, "finalizers"));
   if (!list2 || list2.kind === "unknown" || list2.kind === "list") return;
   const help = `Put a dash before each. ${REFUSAL2} cannot unmarshal into Go struct field ObjectMeta.finalizers`;
-  yield invalid2(list2, `finalizers must be a list, but is ${describeType(list2)}`, help);
+  yield invalid(list2, `finalizers must be a list, but is ${describeType(list2)}`, help);
 }
 var BARE_PLACEHOLDER = /^[A-Z][A-Z\d]*(_[A-Z\d]+)+$|^NAMESPACE$/;
 function* misspeltNamespace(metadata) {
@@ -73819,7 +74432,7 @@ function* misspeltNamespace(metadata) {
   if (!isText(at2) || isDnsLabel(at2.value)) return;
   const help = `Use up to 63 lower-case letters, digits and "-". ${REFUSAL2} a lowercase RFC 1123 label must consist of`;
   const unverified4 = BARE_PLACEHOLDER.test(at2.value) ? unfilledPlaceholder(at2.value) : void 0;
-  yield { ...invalid2(at2, `"${at2.value}" is not a valid namespace`, help), unverified: unverified4 };
+  yield { ...invalid(at2, `"${at2.value}" is not a valid namespace`, help), unverified: unverified4 };
 }
 function* misspeltPairs(metadata) {
   for (const field of ["labels", "annotations"]) {
@@ -73827,18 +74440,18 @@ function* misspeltPairs(metadata) {
       if (hasPlaceholder(key) || isLabelKey(field === "labels" ? key : key.toLowerCase())) continue;
       const help = `Write NAME or DOMAIN/NAME, with a name of up to 63 characters. ${REFUSAL2} ${NAME_RULE}`;
       const unverified4 = value.kind === "scalar" ? value.assumption : void 0;
-      yield { ...invalid2(keyOf(value), `"${key}" is not a valid key of ${field}`, help), unverified: unverified4 };
+      yield { ...invalid(keyOf(value), `"${key}" is not a valid key of ${field}`, help), unverified: unverified4 };
     }
   }
   for (const [key, at2] of getFields(metadata, "labels")) {
     if (!isText(at2) || hasPlaceholder(at2.value) || isLabelValue(at2.value)) continue;
     const advice = 'Use up to 63 letters, digits, "-", "_" and ".", or make it an annotation.';
     const help = `${advice} ${REFUSAL2} a valid label must be an empty string or consist of alphanumeric characters`;
-    yield invalid2(at2, `"${at2.value}" is not a valid value of the label "${key}"`, help);
+    yield invalid(at2, `"${at2.value}" is not a valid value of the label "${key}"`, help);
   }
   for (const at2 of getTexts(metadata, "finalizers")) {
     if (hasPlaceholder(at2.value) || isLabelKey(at2.value)) continue;
-    yield invalid2(at2, `"${at2.value}" is not a valid finalizer`, `${REFUSAL2} ${NAME_RULE}`);
+    yield invalid(at2, `"${at2.value}" is not a valid finalizer`, `${REFUSAL2} ${NAME_RULE}`);
   }
 }
 
@@ -73890,7 +74503,7 @@ function* inName({
 var releaseNameOf = ({ tooling }) => fieldOf(tooling.settings, "helm", "releaseName");
 function* inNameUses({ name: name2, sources: sources2 }, model) {
   const releases = sources2.filter(
-    (source) => (source.tooling.tool === "helm" || source.chart) && !isRenderedByPlugin(source, model)
+    (source) => (source.tooling.tool === "helm" || source.chart) && !mayBeRenderedByPlugin(source, model)
   );
   const refusal = "Helm would report: invalid release name";
   for (const source of releases) {
@@ -74012,10 +74625,14 @@ function* inLocation({
     };
   }
 }
+var HELM_VERSIONS = /* @__PURE__ */ new Map([
+  ["v2", "helmV2"],
+  ["v4", "helmV4"]
+]);
 function* inHelmVersion(source, versions) {
   const at2 = fieldOf(source.tooling.settings, "helm", "version");
   if (!isText(at2) || at2.value === "v3" || rendersNothing(source)) return;
-  const feature = at2.value === "v2" ? "helmV2" : at2.value === "v4" ? "helmV4" : void 0;
+  const feature = HELM_VERSIONS.get(at2.value);
   const isKnown2 = feature ? featureHolds(versions, feature) : "never";
   if (isKnown2 === "always") return;
   yield {
@@ -74310,7 +74927,7 @@ var NAMESPACED = /* @__PURE__ */ new Map([
 ]);
 var takesAppsNamespace = ({ id: id2, isPartial }) => !isPartial && id2.namespace === "" && NAMESPACED.get(groupOf(id2))?.test(id2.kind) === true;
 var needsNamespace = ({ sources: sources2 }, model) => sources2.some(
-  (source) => !isRenderedByPlugin(source, model) && model.outputOf(source)?.objects.some(takesAppsNamespace)
+  (source) => !mayBeRenderedByPlugin(source, model) && model.outputOf(source)?.objects.some(takesAppsNamespace)
 );
 
 // src/rules/appset/template.ts
@@ -74603,7 +75220,7 @@ var NO_KUSTOMIZATION = "unable to find one of 'kustomization.yaml', 'kustomizati
 var entriesOf3 = memoize(
   ({ kustomizations }) => kustomizations.flatMap((use) => use.kustomization.entries.map((entry) => ({ use, entry })))
 );
-var isBuiltByArgo = (use, model) => use.sources().some((source) => !isRenderedByPlugin(source, model));
+var isBuiltByArgo = (use, model) => use.sources().some((source) => !mayBeRenderedByPlugin(source, model));
 var kustomizeVersionOf = ({ tooling }) => getString(tooling.settings, "kustomize", "version");
 
 // src/rules/helm/dependency-missing.ts
@@ -74849,7 +75466,7 @@ function notAMapping({ documents: [first] }) {
 }
 function* inArguments(source, model) {
   const { tooling, contents, valueFiles, chart, app } = source;
-  if (rendersNothing(source) || !(chart || contents.chart) || isRenderedByPlugin(source, model)) return;
+  if (rendersNothing(source) || !(chart || contents.chart) || mayBeRenderedByPlugin(source, model)) return;
   const helm = get(tooling.settings, "helm");
   const inline2 = get(helm, "valuesObject") ? void 0 : fieldOf(helm, "values");
   const inlineValue = isText(inline2) ? notAMapping(parseEmbedded(inline2)) : void 0;
@@ -74909,7 +75526,7 @@ var helmValuesInvalid = defineRule({
 });
 
 // src/rules/helm/values-missing.ts
-var WORDS2 = {
+var WORDS3 = {
   absent: { problem: "does not exist", quote: "no such file or directory" },
   directory: { problem: "is a folder", quote: "is a directory" },
   outside: { problem: "leaves the repository", quote: "resolved to outside repository root" },
@@ -74920,14 +75537,14 @@ var isFileHere = (path2, { file }, { checkout }) => [joinPath("", path2), joinPa
 function inDownloadedChart(source, { node: at2, outcome, parameter }, model) {
   const text = getRaw(at2);
   if (outcome.kind === "outside-chart") {
-    const help2 = USE_A_REF + consequence(source.app, WORDS2.outside.quote);
+    const help2 = USE_A_REF + consequence(source.app, WORDS3.outside.quote);
     return [{ at: at2, sources: [source], message: `"${text}" leaves the downloaded chart`, help: help2 }];
   }
   if (outcome.kind !== "in-registry" || joinPath("", outcome.path) === "values.yaml" || text.startsWith("$")) return [];
   if (parameter === void 0 && isTrue(source.tooling.settings, "helm", "ignoreMissingValueFiles")) return [];
   if (model.isUnchanged(source) || !isFileHere(outcome.path, at2, model)) return [];
   const message2 = `"${text}" is a file of this repository, but is looked up inside the downloaded chart`;
-  const help = USE_A_REF + consequence(source.app, WORDS2.absent.quote);
+  const help = USE_A_REF + consequence(source.app, WORDS3.absent.quote);
   return [{ at: at2, sources: [source], severity: "warning", message: message2, help }];
 }
 function speller(text, from) {
@@ -74951,16 +75568,16 @@ function inTree(source, valueFile, outcome, model) {
   const where2 = revision.kind === "found" && kind !== "outside" ? ` at ${revision.label}` : "";
   const isMeantHere = tree.origin.download !== void 0 && isFileHere(text, at2, model);
   const advice = isMeantHere ? USE_A_REF : misconceptionIn(valueFile, outcome);
-  const isIgnored2 = tree === model.checkout && model.ignoredPaths.has(path2);
-  const problem = kind === "directory" && looksLikeGlob(text) ? `matches the folder ${path2}` : WORDS2[kind].problem;
+  const isIgnored3 = tree === model.checkout && model.ignoredPaths.has(path2);
+  const problem = kind === "directory" && looksLikeGlob(text) ? `matches the folder ${path2}` : WORDS3[kind].problem;
   const mayBeTypo = kind === "absent" && !advice && !text.includes("$", 1);
   return {
     at: at2,
     sources: [source],
     unverified: ref && assumptionIn(basisOf(ref)),
-    severity: errorIf(!isIgnored2),
-    message: `"${text}" ${isIgnored2 ? "is ignored by git, so it " : ""}${problem}${where2}`,
-    help: advice + consequence(source.app, WORDS2[kind].quote),
+    severity: errorIf(!isIgnored3),
+    message: `"${text}" ${isIgnored3 ? "is ignored by git, so it " : ""}${problem}${where2}`,
+    help: advice + consequence(source.app, WORDS3[kind].quote),
     missingPath: mayBeTypo ? { tree, path: path2, wants: "file", spell: speller(text, from) } : void 0
   };
 }
@@ -75143,12 +75760,12 @@ var jsonnetImportMissing = defineRule({
     const { pluginImports, ignoredPaths: ignoredPaths2 } = model.jsonnet;
     for (const [fault, blame] of jsonnetFaults(model)) {
       if (!isImportFault(fault)) continue;
-      const isIgnored2 = fault.tree === model.checkout && fault.tried.some((path2) => ignoredPaths2.has(path2));
+      const isIgnored3 = fault.tree === model.checkout && fault.tried.some((path2) => ignoredPaths2.has(path2));
       yield {
         ...diagnosticOf(fault),
         ...blame,
-        severity: errorIf(!fault.isUncertain && !isIgnored2),
-        message: isIgnored2 ? `the import "${fault.written}" is not found, and git ignores its path` : fault.message,
+        severity: errorIf(!fault.isUncertain && !isIgnored3),
+        message: isIgnored3 ? `the import "${fault.written}" is not found, and git ignores its path` : fault.message,
         help: `${adviceOnLibs(fault, blame.sources?.[0])}${fault.help} Argo CD would report: couldn't open import`
       };
     }
@@ -75167,7 +75784,7 @@ var kustomizeBuildOptions = defineRule({
   belongsTo: "kustomization",
   *check(model) {
     const built = model.sources.filter(
-      (source) => source.tooling.tool === "kustomize" && !isRenderedByPlugin(source, model)
+      (source) => source.tooling.tool === "kustomize" && !mayBeRenderedByPlugin(source, model)
     );
     for (const install of model.installs) {
       const [at2, refused] = [buildOptionsNode(install), buildOptionsOf(install)?.refused];
@@ -75300,6 +75917,22 @@ var kustomizeDeprecatedField = defineRule({
   }
 });
 
+// src/rules/shared/plugins.ts
+var definedPlugins = ({ installs }) => installs.flatMap(({ definitions, legacyPlugins }) => [...definitions, ...legacyPlugins]);
+var mayWork = ({ kind }) => kind === "native" || kind === "rendered" || kind === "unverified";
+var failsEverywhere2 = (source, model) => !model.pluginUses(source).some(mayWork);
+var failingSources = memoize(
+  (model) => model.sources.filter((source) => source.tooling.tool === "plugin" && failsEverywhere2(source, model))
+);
+var failingBy = (model, isCause) => failingSources(model).filter((source) => model.pluginUses(source).some(isCause));
+function notFoundQuote(name2, versions) {
+  const has = (feature) => featureHolds(versions, feature) !== "never";
+  if (!has("namedSidecars")) return `config management plugin not supported. plugin name ${name2}`;
+  const verb = featureHolds(versions, "uncontractedPluginError") === "always" ? "could not" : "couldn't";
+  const shown2 = has("quotedPluginName") ? `"${name2}"` : name2;
+  return `${verb} find cmp-server plugin with name ${shown2} supporting the given repository`;
+}
+
 // src/rules/shared/builds.ts
 function isRewrittenByApps({ kustomization, state, sources: sources2 }) {
   const rewritesIt = ({ contents, tooling }) => contents.kustomization === kustomization && tooling.keys.some(({ tool }) => tool === "kustomize");
@@ -75326,7 +75959,7 @@ function pluginsThatMayRender(use, model) {
   const rendered = pluginUses.filter((one) => one.kind === "rendered");
   if (rendered.length > 0 && rendered.length === pluginUses.length)
     return rendered.map(({ plugin }) => plugin).filter(isPresent);
-  return model.installs.flatMap(({ definitions, legacyPlugins }) => [...definitions, ...legacyPlugins]);
+  return definedPlugins(model);
 }
 var printedKustomizations = memoize(({ sources: sources2, kustomizations }) => {
   const all2 = kustomizations.map(({ kustomization }) => kustomization);
@@ -75388,7 +76021,7 @@ var kustomizeDuplicateResource = defineRule({
 
 // src/rules/kustomize/file-missing.ts
 var NO_SUCH_FILE = "no such file or directory";
-var WORDS3 = {
+var WORDS4 = {
   absent: { problem: "does not exist", quote: NO_SUCH_FILE },
   outside: { problem: "leaves the repository", quote: NO_SUCH_FILE },
   absolute: { problem: "is absolute, so it is not looked up in the repository", quote: NO_SUCH_FILE },
@@ -75407,14 +76040,14 @@ function encryptedFilesBeside(tree, path2) {
   const names2 = tree.children(dirName(path2)).filter((name2) => /\.(enc|sops)\b/.test(name2));
   return names2.length > 0 && tree.origin.kind !== "foreign" ? `The folder has ${names2.slice(0, 5).join(", ")}. ` : "";
 }
-function whyFileMayExist(path2, why, use, model) {
+var isIgnored2 = (tree, path2, { checkout, ignoredPaths: ignoredPaths2 }) => tree === checkout && ignoredPaths2.has(path2);
+function whyFileMayExist({ tree, path: path2, why }, use, model) {
   if (why === "absolute") {
     const loadsOutsideRoot = model.installs.some((install) => buildOptionsOf(install)?.loadsOutsideRoot);
     return loadsOutsideRoot ? "the repo-server may have it" : void 0;
   }
   if (why !== "absent" && why !== "no-kustomization") return void 0;
-  if (use.kustomization.tree === model.checkout && model.ignoredPaths.has(path2))
-    return "git ignores it, so something else may write it";
+  if (isIgnored2(tree, path2, model)) return "git ignores it, so something else may write it";
   const writer = pluginWriting([path2], use, model);
   return writer && `the plugin "${writer}" may write it`;
 }
@@ -75433,10 +76066,10 @@ function inEntry(entry, use, model) {
   const { target: target2, node: at2 } = entry;
   if (target2.kind !== "missing" || entry.remote) return void 0;
   const { tree, path: path2, why } = target2;
-  const words4 = WORDS3[why];
+  const words4 = WORDS4[why];
   if (!words4) return void 0;
   if (entry.field === "patches" && at2.keyStart < 0 && entry.path.includes("\n")) return void 0;
-  const caveat = whyFileMayExist(path2, why, use, model);
+  const caveat = whyFileMayExist(target2, use, model);
   const namesInFolder = why === "no-kustomization" ? tree.children(path2) : [];
   const advice = entry.field === KSOPS_FILES ? encryptedFilesBeside(tree, path2) : adviceFor6(entry, namesInFolder);
   const mayBeTypo = why === "absent" && !caveat && tree === use.kustomization.tree;
@@ -75484,8 +76117,11 @@ var kustomizeFileMissing = defineRule({
       for (const chart of use.kustomization.charts) {
         const diagnostic = inChart(chart, use);
         if (!diagnostic) continue;
-        const isIgnored2 = model.ignoredPaths.has(chart.path);
-        yield { kustomization: use, ...diagnostic, severity: errorIf(!isIgnored2) };
+        const { tree } = use.kustomization;
+        const path2 = absentPathOf(chart, tree);
+        const caveat = path2 && whyFileMayExist({ kind: "missing", why: "absent", tree, path: path2 }, use, model);
+        const message2 = caveat ? `${diagnostic.message}; ${caveat}` : diagnostic.message;
+        yield { kustomization: use, ...diagnostic, message: message2, severity: errorIf(!caveat) };
       }
     }
   }
@@ -75705,7 +76341,7 @@ var kustomizeLoadRestriction = defineRule({
 });
 
 // src/rules/kustomize/no-match.ts
-var WORDS4 = {
+var WORDS5 = {
   target: {
     message: "the patch's target selects nothing",
     help: "Patches run before the namespace, prefix and suffix of their own kustomization, so select by the names before those."
@@ -75717,7 +76353,7 @@ var WORDS4 = {
 };
 function diagnosticFor({ kind, at: at2 }, kustomization) {
   const fingerprint = [getRaw(at2), getRaw(at2, "kind"), getRaw(at2, "name")].join(" ");
-  return { kustomization, at: at2, ...WORDS4[kind], fingerprint };
+  return { kustomization, at: at2, ...WORDS5[kind], fingerprint };
 }
 var kustomizeNoMatch = defineRule({
   id: "kustomize/no-match",
@@ -75817,10 +76453,10 @@ var kustomizeResourceInvalid = defineRule({
       const { target: target2, role, node: at2 } = entry;
       const yaml2 = role === "resource" || role === "plugin" ? yamlOf(entry) : void 0;
       if (!yaml2) continue;
-      const { objects, problem, invalid: invalid3, strictProblem } = readObjects(yaml2);
-      const fault = invalid3 ?? (role === "resource" ? strictProblem : void 0);
+      const { objects, problem, invalid: invalid2, strictProblem } = readObjects(yaml2);
+      const fault = invalid2 ?? (role === "resource" ? strictProblem : void 0);
       if (problem || !fault) continue;
-      const holder = invalid3 ? void 0 : objects.toSorted((a2, b4) => a2.at.start - b4.at.start).findLast((object) => object.at.start <= fault.at.start);
+      const holder = invalid2 ? void 0 : objects.toSorted((a2, b4) => a2.at.start - b4.at.start).findLast((object) => object.at.start <= fault.at.start);
       const name2 = target2.kind === "inline" ? "the inline entry" : `"${entry.path}"`;
       const isTemplate2 = isTemplateAt(fault.at) && !isBuiltByArgo(use, model);
       yield {
@@ -75828,8 +76464,8 @@ var kustomizeResourceInvalid = defineRule({
         at: at2,
         severity: errorIf(!holder || isPrinted2(holder, use, model) && !isRegenerated(holder, model)),
         unverified: isTemplate2 ? { reason: "placeholder", message: `${name2} is a template` } : void 0,
-        message: invalid3 ? `${name2} holds ${invalid3.message}` : `kustomize rejects ${name2}: ${fault.message}`,
-        help: invalid3?.help ?? "Kustomize is stricter here than kubectl.",
+        message: invalid2 ? `${name2} holds ${invalid2.message}` : `kustomize rejects ${name2}: ${fault.message}`,
+        help: invalid2?.help ?? "Kustomize is stricter here than kubectl.",
         related: [{ at: fault.at, message: "here" }]
       };
     }
@@ -75845,12 +76481,12 @@ var kustomizeUnlistedFile = defineRule({
   belongsTo: "kustomization",
   *check({ kustomizations, unlistedFiles }) {
     for (const use of kustomizations) {
-      const { file: own2, plugins: plugins2, entries } = use.kustomization;
+      const { file: own, plugins: plugins2, entries } = use.kustomization;
       const files = unlistedFiles.get(use.kustomization);
-      if (!files || !own2) continue;
+      if (!files || !own) continue;
       const hasMissingEntry = entries.some(({ target: target2 }) => target2.kind === "missing");
-      if (own2.problem || own2.faults.length > 0 || hasMissingEntry) continue;
-      const texts = [own2.at, ...plugins2.map(({ object }) => object)].map(({ file }) => file.text);
+      if (own.problem || own.faults.length > 0 || hasMissingEntry) continue;
+      const texts = [own.at, ...plugins2.map(({ object }) => object)].map(({ file }) => file.text);
       for (const file of files) {
         const name2 = baseName(file.path);
         if (texts.some((text) => text.includes(name2))) continue;
@@ -75859,7 +76495,7 @@ var kustomizeUnlistedFile = defineRule({
         if (declaresOwnApp) continue;
         const first = readYaml(file).documents.find(({ shape }) => shape !== "empty");
         if (!first?.id.apiVersion || !first.id.kind || !first.id.name) continue;
-        const at2 = { ...own2.at, file: fileText, end: Math.max(0, fileText.text.search(/[\r\n]/)) };
+        const at2 = { ...own.at, file: fileText, end: Math.max(0, fileText.text.search(/[\r\n]/)) };
         yield {
           kustomization: use,
           at: at2,
@@ -75911,7 +76547,7 @@ function* runsOf(source, model) {
   }
 }
 function bareRead(name2, plugin, container2) {
-  if (!/^\w+$/.test(name2) || getItems(container2, "env").some((own2) => getString(own2, "name") === name2))
+  if (!/^\w+$/.test(name2) || getItems(container2, "env").some((own) => getString(own, "name") === name2))
     return void 0;
   if (new RegExp(`\\b${name2}=|${PREFIX}(${name2})?\\b`).test(scriptOf(plugin))) return void 0;
   const read = new RegExp(`\\$\\{?${name2}\\b`);
@@ -75949,22 +76585,6 @@ var pluginEnvPrefix = defineRule({
     }
   }
 });
-
-// src/rules/shared/plugins.ts
-var definedPlugins = ({ installs }) => installs.flatMap(({ definitions, legacyPlugins }) => [...definitions, ...legacyPlugins]);
-var mayWork = ({ kind }) => kind === "native" || kind === "rendered" || kind === "unverified";
-var failsEverywhere2 = (source, model) => !model.pluginUses(source).some(mayWork);
-var failingSources = memoize(
-  (model) => model.sources.filter((source) => source.tooling.tool === "plugin" && failsEverywhere2(source, model))
-);
-var failingBy = (model, isCause) => failingSources(model).filter((source) => model.pluginUses(source).some(isCause));
-function notFoundQuote(name2, versions) {
-  const has = (feature) => featureHolds(versions, feature) !== "never";
-  if (!has("namedSidecars")) return `config management plugin not supported. plugin name ${name2}`;
-  const verb = featureHolds(versions, "uncontractedPluginError") === "always" ? "could not" : "couldn't";
-  const shown2 = has("quotedPluginName") ? `"${name2}"` : name2;
-  return `${verb} find cmp-server plugin with name ${shown2} supporting the given repository`;
-}
 
 // src/rules/plugin/invalid-config.ts
 function appliedPlugins(model) {
@@ -76062,14 +76682,14 @@ var pluginLegacyConfig = defineRule({
       const [first] = named;
       if (!list2 || !first) continue;
       const sources2 = needed.flatMap(needing);
-      const isIgnored2 = featureHolds(versions, "legacyPlugins") === "never";
+      const isIgnored3 = featureHolds(versions, "legacyPlugins") === "never";
       const subject = `${listOf(named.map(({ name: name2 }) => name2))} ${named.length > 1 ? "are" : "is"}`;
-      const quote2 = notFoundQuote(first.name, isIgnored2 ? versions : ANY_3X);
+      const quote2 = notFoundQuote(first.name, isIgnored3 ? versions : ANY_3X);
       yield {
         at: keyOf(list2),
         affectedSources: sources2,
         severity: errorIf(sources2.some((source) => failsForSure(source, model))),
-        message: `${subject} defined in argocd-cm, where Argo CD ${isIgnored2 ? "has not looked for plugins since" : "stops looking for plugins in"} ${REMOVED}`,
+        message: `${subject} defined in argocd-cm, where Argo CD ${isIgnored3 ? "has not looked for plugins since" : "stops looking for plugins in"} ${REMOVED}`,
         help: `${replacementOf(first, install)}
 From ${REMOVED} Argo CD would report: ${quote2}`,
         related: [typeof versionFrom === "object" ? { at: versionFrom, message: "Argo CD's version" } : void 0]
@@ -76205,8 +76825,8 @@ var pluginNotFound = defineRule({
         fix: isCertain2 && isSafe ? guess : void 0
       };
     }
-    const checked3 = new Set(model.sources.map(({ tooling }) => fieldOf(tooling.settings, "plugin", "name")?.file));
-    for (const diagnostic of inRegistryValues(model)) if (!checked3.has(diagnostic.at.file)) yield diagnostic;
+    const checked2 = new Set(model.sources.map(({ tooling }) => fieldOf(tooling.settings, "plugin", "name")?.file));
+    for (const diagnostic of inRegistryValues(model)) if (!checked2.has(diagnostic.at.file)) yield diagnostic;
   }
 });
 
@@ -76305,7 +76925,7 @@ var knownClusters = memoize(({ clusters }) => ({
   server: groupBy([...clusters, IN_CLUSTER], ({ server }) => server),
   name: groupBy([...clusters, IN_CLUSTER], ({ name: name2 }) => name2)
 }));
-function answersOf2(list2, written, version, model) {
+function destinationAnswersOf(list2, written, version, model) {
   const [given, other2] = written.server ? ["server", "name"] : ["name", "server"];
   if (other2 === "name" && !hasFeature(version, "serverResolvesToName"))
     return { permissions: [list2.permits(written, version)], dependsOnCluster: false };
@@ -76334,7 +76954,7 @@ function checkDestination(app, model) {
   const projectName = getRaw(project.name);
   const written = readDestination(get(app.spec, "destination"));
   const versions = versionsFor(app, model);
-  const ask = (list2) => versions.map((version) => answersOf2(list2, written, version, model));
+  const ask = (list2) => versions.map((version) => destinationAnswersOf(list2, written, version, model));
   const answers = projects.flatMap((one) => ask(destinationListsIn(model)(one).whole));
   const permissions = answers.flatMap((answer) => answer.permissions);
   if (answers.some(({ dependsOnCluster }) => dependsOnCluster)) {
@@ -76378,9 +76998,9 @@ var projectDestinationDenied = defineRule({
 
 // src/rules/project/namespace-denied.ts
 function admits2({ namespace: namespace2, spec }, wanted, installNamespaces) {
-  const own2 = namespace2 ? [getRaw(namespace2), ...installNamespaces.filter(Boolean)] : installNamespaces;
+  const own = namespace2 ? [getRaw(namespace2), ...installNamespaces.filter(Boolean)] : installNamespaces;
   const patterns = getTexts(spec, "sourceNamespaces").map(({ value }) => value);
-  return own2.includes("") || own2.includes(wanted) || listsNamespace(patterns, wanted);
+  return own.includes("") || own.includes(wanted) || listsNamespace(patterns, wanted);
 }
 var projectNamespaceDenied = defineRule({
   id: "project/namespace-denied",
@@ -76560,7 +77180,9 @@ function* refusedNamespaces(applied, sources2, model) {
     const lists = destinationListsIn(model)(project);
     const written = { ...readDestination(get(app.spec, "destination")), namespace: namespace2 };
     const destinations = list2 === "whole" ? lists.whole : lists.anyNamespace();
-    return versionsFor(app, model).flatMap((version) => answersOf2(destinations, written, version, model).permissions);
+    return versionsFor(app, model).flatMap(
+      (version) => destinationAnswersOf(destinations, written, version, model).permissions
+    );
   });
   for (const [namespace2, { at: at2, object }] of ownNamespacesOf(applied, model)) {
     const verdicts = verdictsFor(namespace2, "whole");
@@ -76767,13 +77389,11 @@ var remoteLegacyUrl = defineRule({
 });
 
 // src/rules/remote/no-credentials.ts
-function adviceFor9(why) {
-  if (why.includes("askpass"))
-    return "Mount one volume in both containers, and set ARGOCD_ASK_PASS_SOCK in both to a path inside it.";
-  if (why.includes("plugin"))
-    return "Give the sidecar credentials of its own, or set provideGitCreds (2.14 and later).";
-  return "Spell the base's URL as the app's repoURL is spelt, with one credential that can read both.";
-}
+var ADVICE2 = {
+  "not-provided": "Give the sidecar credentials of its own, or set provideGitCreds (2.14 and later).",
+  "askpass-socket": "Mount one volume in both containers, and set ARGOCD_ASK_PASS_SOCK in both to a path inside it.",
+  "other-repository": "Spell the base's URL as the app's repoURL is spelt, with one credential that can read both."
+};
 var remoteNoCredentials = defineRule({
   id: "remote/no-credentials",
   severity: "warning",
@@ -76792,17 +77412,61 @@ var remoteNoCredentials = defineRule({
         at: entry.node,
         sources: sources2,
         groupKey: url,
-        message: `${url} is not known to be public, but ${why}`,
-        help: `${adviceFor9(why)} Argo CD would report: git fetch: exit status 128`
+        message: `${url} is not known to be public, but ${why.message}`,
+        help: `${ADVICE2[why.kind]} Argo CD would report: git fetch: exit status 128`
       };
     }
   }
 });
 
 // src/rules/remote/path-missing.ts
+var NO_SUCH_FILE2 = "no such file or directory";
 function problemOf2(why) {
   if (why === "no-kustomization") return "has no kustomization";
   return why === "is-file" ? "is a file, not a folder," : "does not exist";
+}
+var placeOf2 = ({ ref, cloneUrl }) => `at ${ref || "HEAD"} of ${cloneUrl}`;
+function submoduleNeededBy(base) {
+  const reached = /* @__PURE__ */ new Set([base]);
+  for (const { tree, directory, entries, charts } of reached) {
+    for (const { target: target2, path: path2, remote } of entries) {
+      if (remote || target2.kind !== "file" && target2.kind !== "directory") continue;
+      const joined = joinPath(directory, path2);
+      if (charts.some((chart) => chart.remote && isWithin(joined, chart.home))) continue;
+      const found = tree.lookup(joined);
+      if (found.kind === "submodule") return found;
+      if (target2.kind === "directory") reached.add(target2.kustomization);
+    }
+  }
+  return void 0;
+}
+function inEmptySubmodule({ target: target2, node: at2 }, remote) {
+  let needed;
+  if (target2.kind === "directory") needed = submoduleNeededBy(target2.kustomization);
+  if (target2.kind === "missing") {
+    const found = target2.tree.lookup(target2.path);
+    if (found.kind === "submodule") needed = found;
+  }
+  if (!needed) return void 0;
+  const quote2 = needed.rest === "" ? NO_KUSTOMIZATION : NO_SUCH_FILE2;
+  return {
+    at: at2,
+    message: `"${remote.path || "."}" ${placeOf2(remote)} needs the submodule "${needed.path}", which submodules=false leaves empty`,
+    help: `Remove that parameter. Kustomize would report: ${quote2}`
+  };
+}
+function inPath({ target: target2, node: at2 }, remote) {
+  if (target2.kind !== "missing") return void 0;
+  const { tree, path: path2, why } = target2;
+  const quote2 = why === "no-kustomization" ? NO_KUSTOMIZATION : NO_SUCH_FILE2;
+  const index2 = at2.value.split("?", 1)[0]?.lastIndexOf(path2) ?? -1;
+  const spell = (other2) => at2.value.slice(0, index2) + other2 + at2.value.slice(index2 + path2.length);
+  return {
+    at: at2,
+    message: `"${remote.path || "."}" ${problemOf2(why)} ${placeOf2(remote)}`,
+    help: `Kustomize would report: ${quote2}`,
+    missingPath: why === "absent" && index2 >= 0 ? { tree, path: path2, wants: "directory", spell } : void 0
+  };
 }
 var remotePathMissing = defineRule({
   id: "remote/path-missing",
@@ -76812,19 +77476,11 @@ var remotePathMissing = defineRule({
   belongsTo: "kustomization",
   *check(model) {
     for (const { use, entry } of entriesOf3(model)) {
-      const { remote, target: target2, node: at2 } = entry;
-      if (!remote || target2.kind !== "missing") continue;
-      const { tree, path: path2, why } = target2;
-      const quote2 = why === "no-kustomization" ? NO_KUSTOMIZATION : "no such file or directory";
-      const index2 = at2.value.split("?", 1)[0]?.lastIndexOf(path2) ?? -1;
-      const spell = (other2) => at2.value.slice(0, index2) + other2 + at2.value.slice(index2 + path2.length);
-      yield {
-        kustomization: use,
-        at: at2,
-        message: `"${remote.path || "."}" ${problemOf2(why)} at ${remote.ref || "HEAD"} of ${remote.cloneUrl}`,
-        help: `Kustomize would report: ${quote2}`,
-        missingPath: why === "absent" && index2 >= 0 ? { tree, path: path2, wants: "directory", spell } : void 0
-      };
+      const { remote } = entry;
+      if (!remote) continue;
+      const inSubmodule = remote.submodules ? void 0 : inEmptySubmodule(entry, remote);
+      const diagnostic = inSubmodule ?? inPath(entry, remote);
+      if (diagnostic) yield { kustomization: use, ...diagnostic };
     }
   }
 });
@@ -76906,7 +77562,7 @@ function statesDefault(option) {
   const [, name2, value] = /^(\w+)=(true|false)$/.exec(option) ?? [];
   return OPTIONS_OF_OBJECTS.has(`${name2}=${value === "true" ? "false" : "true"}`);
 }
-function adviceFor10(key, value, known) {
+function adviceFor9(key, value, known) {
   const [name2 = ""] = value.split("=");
   const isOfApp = key === OBJECT_SYNC_OPTIONS && SYNC_OPTIONS.has(name2) && !known.some((one) => one.startsWith(name2));
   if (isOfApp) return "It works only in an Application's spec.syncPolicy.syncOptions. ";
@@ -76925,7 +77581,7 @@ function* slipsInValues(body, key, at2, versions) {
     if (since && !versions.some((version) => isAtLeast(version, since))) {
       yield { at: at2, message: `"${value}" needs Argo CD ${since}`, help: "Older releases ignore it without a word." };
     } else if (!values.has(value) && !(key === OBJECT_SYNC_OPTIONS && statesDefault(value))) {
-      yield { at: at2, message: `"${value}" is not a ${noun}`, help: adviceFor10(key, value, [...values.keys()]) + outcome };
+      yield { at: at2, message: `"${value}" is not a ${noun}`, help: adviceFor9(key, value, [...values.keys()]) + outcome };
     }
   }
 }
@@ -76988,10 +77644,10 @@ function closenessOf(span, { object, sources: sources2, kustomization }) {
   return overlay && path2.startsWith(`${overlay.directory}/`) ? 4 : 3;
 }
 function keySpanOf(node, key, { at: { file, start, end } }) {
-  const own2 = keyOf(node);
-  if (unquote(textOf(own2)) === key || node.file === file) return own2;
+  const own = keyOf(node);
+  if (unquote(textOf(own)) === key || node.file === file) return own;
   const offset = file.text.slice(start, end).indexOf(` ${key}:`);
-  return offset < 0 ? own2 : { file, start: start + offset + 1, end: start + offset + 1 + key.length };
+  return offset < 0 ? own : { file, start: start + offset + 1, end: start + offset + 1 + key.length };
 }
 function placed(diagnostic, validated) {
   const { sources: sources2, kustomization } = validated;
@@ -77063,7 +77719,7 @@ var resourceImmutable = defineRule({
 });
 
 // src/rules/resource/invalid/forced-server-side.ts
-var ADVICE2 = "Add Replace=true to have the object deleted and created again, or remove Force=true.";
+var ADVICE3 = "Add Replace=true to have the object deleted and created again, or remove Force=true.";
 var REFUSAL3 = "fail with: --force cannot be used with --server-side";
 function* forcedServerSideObjects(model) {
   for (const { objects, sources: sources2, versions } of appliedOutputs(model)) {
@@ -77078,7 +77734,7 @@ function* forcedServerSideObjects(model) {
           ...place2,
           severity: errorIf(isRefused2),
           message: `${nameOfObject(object)} has Force=true, and is applied server-side`,
-          help: `${ADVICE2} ${outcome}`,
+          help: `${ADVICE3} ${outcome}`,
           fingerprint: "Force=true"
         });
       }
@@ -77136,6 +77792,17 @@ function* tooLargeObjects(model) {
 
 // src/rules/resource/invalid/unapplicable.ts
 init_words();
+
+// src/kube/misspelling.ts
+function misspellingIn(id2) {
+  if (groupOf(id2).includes(".") || /^v\d+(alpha|beta)\d+$/.test(versionOf(id2)) || id2.apiVersion === "")
+    return void 0;
+  const version = currentVersionOf(id2.kind);
+  if (version) return { field: "apiVersion", meant: version };
+  const siblings = builtInKinds().flatMap(([apiVersion, kind2]) => apiVersion === id2.apiVersion ? [kind2] : []);
+  const kind = nearest(id2.kind, siblings);
+  return kind === void 0 ? void 0 : { field: "kind", meant: kind };
+}
 
 // src/rules/shared/unseen-operators.ts
 var NONE = { withWebhook: void 0, withCrd: void 0 };
@@ -77258,10 +77925,10 @@ var failsTracking = (field, sources2, model) => installsOf(sources2, model).ever
 );
 function* untrackable(files, sources2, model) {
   const isMethodKnown = installsOf(sources2, model).every(({ settings }) => settings !== void 0);
+  const objects = files.flatMap((one) => one.objects).filter(({ id: id2 }) => id2.kind !== "CustomResourceDefinition");
   for (const field of ["annotations", "labels"]) {
     if (!failsTracking(field, sources2, model)) continue;
-    const objects = files.filter(({ file }) => textOfFile(file).text.includes(field)).flatMap((one) => one.objects);
-    for (const { id: id2, body } of objects.filter((object) => object.id.kind !== "CustomResourceDefinition")) {
+    for (const { id: id2, body } of objects) {
       for (const [what, at2] of nonStringsIn(get(body(), "metadata"), field)) {
         if (argoKindOf(id2) && !isNull(at2)) continue;
         const { message: message2, advice } = describeNonString(what, at2);
@@ -77333,7 +78000,7 @@ function isLeftToFillIn({ node, path: [field] }, { id: id2 }) {
 
 // src/rules/resource/validation/diagnostics.ts
 var violationDiagnostics = memoize((model) => {
-  const invalid3 = [];
+  const invalid2 = [];
   const unknownFields = [];
   for (const validated of validatedObjects(model)) {
     if (validated.violations.length === 0) continue;
@@ -77345,15 +78012,15 @@ var violationDiagnostics = memoize((model) => {
         help: "",
         unverified: ENCRYPTED
       };
-      if (validated.applied) invalid3.push(...placed(encrypted, validated));
+      if (validated.applied) invalid2.push(...placed(encrypted, validated));
       continue;
     }
     for (const [violation, grade] of gradesOf(validated, model)) {
-      const diagnostics = violation.kind === "unknown-field" ? unknownFields : invalid3;
+      const diagnostics = violation.kind === "unknown-field" ? unknownFields : invalid2;
       diagnostics.push(...placed(diagnosticOf2(violation, grade, validated), validated));
     }
   }
-  return { invalid: invalid3, unknownFields };
+  return { invalid: invalid2, unknownFields };
 });
 var ENCRYPTED = {
   reason: "plugin",
@@ -77440,16 +78107,16 @@ var missing2 = (namespace2, advice) => ({
   help: `${advice} Unless it was made by hand, the sync would fail with: namespaces "${namespace2 ?? "NAME"}" not found`
 });
 function* checkOutput(applied, isMissing, model) {
-  const own2 = ownNamespacesOf(applied, model);
+  const own = ownNamespacesOf(applied, model);
   const usesDestination = applied.objects.some(({ id: id2 }) => !id2.namespace && scopeOf(id2, model) === "namespaced");
   for (const source of applied.sources) {
     const at2 = getText(source.app.spec, "destination", "namespace");
     const namespace2 = destinationNamespaceOf(source.app);
-    if (!at2 || !namespace2 || !(usesDestination || own2.has(namespace2)) || !isMissing(namespace2)) continue;
+    if (!at2 || !namespace2 || !(usesDestination || own.has(namespace2)) || !isMissing(namespace2)) continue;
     const advice = "Add CreateNamespace=true to the app's syncOptions, or add a Namespace object.";
     yield { at: at2, sources: [source], ...missing2(namespace2, advice) };
   }
-  for (const [namespace2, { at: at2 }] of own2) {
+  for (const [namespace2, { at: at2 }] of own) {
     if (!isMissing(namespace2)) continue;
     const sources2 = applied.sources.filter(({ app }) => destinationNamespaceOf(app) !== namespace2);
     const advice = "Add a Namespace object. CreateNamespace=true makes only the destination's namespace.";
@@ -77705,7 +78372,7 @@ var resourceReferenceMissing = defineRule({
 // src/rules/resource/repeated.ts
 function byLine(first, second) {
   const [a2, b4] = [kindLineOf(first), kindLineOf(second)];
-  return Number(a2.file.path > b4.file.path) - Number(a2.file.path < b4.file.path) || a2.start - b4.start;
+  return compareText(a2.file.path, b4.file.path) || a2.start - b4.start;
 }
 var areDuplicateApps = (copies) => copies.every(({ id: id2 }) => argoKindOf(id2) === "Application" && id2.namespace === copies[0]?.id.namespace);
 var resourceRepeated = defineRule({
@@ -77786,7 +78453,7 @@ var refusesToShare = (app) => findSyncOption(app, "FailOnSharedResource=true") !
 function ownersOf(claims) {
   const owners = claims.flatMap(({ object, sources: sources2 }) => sources2.map((source) => ({ object, source })));
   const byName2 = new Map(owners.map((owner) => [getRaw(owner.source.app.name), owner]));
-  return [...byName2].sort(([a2], [b4]) => a2 < b4 ? -1 : 1).map(([, owner]) => owner);
+  return [...byName2].sort(([a2], [b4]) => compareText(a2, b4)).map(([, owner]) => owner);
 }
 function* checkClaims(claims) {
   const [first, ...later] = ownersOf(claims);
@@ -77838,7 +78505,7 @@ var resourceUnknownField = defineRule({
 });
 
 // src/rules/source/empty.ts
-var mayYield = ({ objects, problem, invalid: invalid3, unreadable: unreadable2 }) => objects.length > 0 || Boolean(problem ?? invalid3 ?? unreadable2);
+var mayYield = ({ objects, problem, invalid: invalid2, unreadable: unreadable2 }) => objects.length > 0 || Boolean(problem ?? invalid2 ?? unreadable2);
 function likelyCause(tree, folder, settings) {
   const pattern = getString(settings, "include") || getString(settings, "exclude");
   if (pattern) return `"${pattern}" is matched against the whole path below the folder. `;
@@ -78076,7 +78743,7 @@ function faultInUse(source, { node, outcome, ref, parameter }, model) {
   return void 0;
 }
 function* inRevisions(source, model) {
-  const { app, revision: own2 } = source;
+  const { app, revision: own } = source;
   const used = unique(source.valueFiles.flatMap(({ ref }) => ref ?? [])).filter(
     ({ repoURL, targetRevision, chart }) => isText(repoURL) && targetRevision?.kind !== "unknown" && !chart
   );
@@ -78088,9 +78755,9 @@ function* inRevisions(source, model) {
     if (firstName !== name2) {
       const help = consequence(app, "cannot reference multiple revisions for the same repository");
       yield { ...blame, message: `two refs name one repository at "${firstName}" and at "${name2}"`, help };
-    } else if (own2.kind === "found" && revision.kind === "found" && urlOf(source) === urlOf(ref)) {
-      if (model.commitOf(own2.tree) === model.commitOf(revision.tree)) continue;
-      const message2 = `the values are at ${revision.label}, but their chart is at ${own2.label} of the same repository`;
+    } else if (own.kind === "found" && revision.kind === "found" && urlOf(source) === urlOf(ref)) {
+      if (model.commitOf(own.tree) === model.commitOf(revision.tree)) continue;
+      const message2 = `the values are at ${revision.label}, but their chart is at ${own.label} of the same repository`;
       const quote2 = "cannot reference a different revision of the same repository";
       yield { ...blame, message: message2, help: `Give both the same targetRevision. ${consequence(app, quote2)}` };
     }
@@ -78363,7 +79030,7 @@ var sourceTypeMismatch = defineRule({
       if (second || folder?.kind !== "found" || known.length < tooling.keys.length) continue;
       const where2 = `"${getRaw(source.path)}" at ${revisionLabel(source)}`;
       const fault = missingFile(source, folder.tree, folder.path, where2) ?? readAsPlain(source, where2, model);
-      if (!fault || !first && isRenderedByPlugin(source, model)) continue;
+      if (!fault || !first && mayBeRenderedByPlugin(source, model)) continue;
       const at2 = first ? keyOf(first.node) : source.path ?? source.node;
       const wouldBeFixedBy = (file) => dirName(file) === folder.path && (fault.lacking ?? []).includes(baseName(file));
       yield {
@@ -78471,7 +79138,7 @@ function* inSettings(model) {
       const why = whyUnreadable(file);
       const problem = why ? void 0 : settingsProblem(file);
       if (why) yield { ...notRead(file, why), sources: [source] };
-      if (problem) yield { ...describe6(problem, AS_SETTINGS, isRenderedByPlugin(source, model)), sources: [source] };
+      if (problem) yield { ...describe6(problem, AS_SETTINGS, mayBeRenderedByPlugin(source, model)), sources: [source] };
     }
   }
 }
@@ -78725,8 +79392,8 @@ function unbuiltOverlayOver(path2, model) {
   return broken ? { reason: "transformer", message: `${broken}, which does not load, may patch it` } : void 0;
 }
 var brokenOverlays = memoize(({ kustomizations, checkout }) => {
-  const own2 = kustomizations.map(({ kustomization }) => kustomization).filter(({ tree }) => tree === checkout);
-  return new Map(own2.flatMap((overlay) => pathsMeantBy(overlay).map((path2) => [path2, overlay.paths[0]])));
+  const own = kustomizations.map(({ kustomization }) => kustomization).filter(({ tree }) => tree === checkout);
+  return new Map(own.flatMap((overlay) => pathsMeantBy(overlay).map((path2) => [path2, overlay.paths[0]])));
 });
 function pathsMeantBy(overlay) {
   const { file } = overlay;
@@ -78980,7 +79647,7 @@ function resultsOf(rule2, diagnostic, model, config) {
   const { severity, whyOnlyWarning } = gradeOf2(rule2, diagnostic, reach.reachability, config, rowAssumption);
   if (severity === "off") return NOTHING;
   const claimsError = claimedSeverity(rule2, diagnostic) === "error";
-  const identity = identityOf2(rule2, diagnostic);
+  const identity = identityOf4(rule2, diagnostic);
   const isElsewhere = !isHere(diagnostic.at, model);
   const guess = rowAssumption ? void 0 : assumption;
   const mayBePatched = claimsError ? reach.mayBePatched : void 0;
@@ -79147,7 +79814,7 @@ async function filesGainingSuppressions(base, checkout) {
 }
 function configNote(head, before) {
   if (!before) return "The base's config file is not valid, so both sides were checked with this change's settings.";
-  const edited = ["rules", "ignore", "unloaded"].filter((key) => !isDeepStrictEqual4(head[key], before[key]));
+  const edited = ["rules", "ignore", "unloaded"].filter((key) => !isDeepStrictEqual5(head[key], before[key]));
   if (edited.length === 0) return void 0;
   return `This change edits ${edited.join(" and ")} in the config file. Both sides were checked with the new settings.`;
 }
@@ -83502,8 +84169,8 @@ function lines({ stdout }) {
 var Git = class {
   env;
   #program;
-  #local = limiter(8);
-  #network = limiter(8);
+  #local = pLimit(8);
+  #network = pLimit(8);
   #running = /* @__PURE__ */ new Set();
   #scratch;
   #folders = 0;
@@ -83747,8 +84414,100 @@ async function listCommit(repository, id2) {
   return entries;
 }
 
-// src/tree/remote/remote.ts
-import { join as join11 } from "node:path";
+// src/tree/git/commit-tree.ts
+var KUSTOMIZATION2 = /^(?:kustomization\.ya?ml|Kustomization)$/;
+var YAML = /\.ya?ml$/;
+function walk2(folder, prefix, visit, enter = () => true) {
+  for (const [name2, entry] of folder.entries) {
+    visit(prefix + name2, entry);
+    if (entry.folder && enter(entry.folder)) walk2(entry.folder, `${prefix}${name2}/`, visit, enter);
+  }
+}
+function filesNamed(folder, pattern) {
+  return [...folder?.entries ?? []].flatMap(
+    ([name2, { kind, id: id2 }]) => kind === "file" && pattern.test(name2) ? id2 : []
+  );
+}
+var offered = /* @__PURE__ */ new WeakSet();
+function kustomizationsBelow(folder) {
+  if (offered.has(folder)) return [];
+  offered.add(folder);
+  const below2 = [...folder.entries.values()].flatMap(
+    (entry) => entry.folder ? kustomizationsBelow(entry.folder) : []
+  );
+  return [...filesNamed(folder, KUSTOMIZATION2), ...below2];
+}
+var CommitTree = class _CommitTree {
+  origin;
+  links = /* @__PURE__ */ new Map();
+  #root;
+  #objects;
+  #reads = /* @__PURE__ */ new Map();
+  #neighbours = /* @__PURE__ */ new Map();
+  #files = lazy(() => this.#paths((kind) => kind === "file" || kind === "symlink"));
+  #directories = lazy(() => this.#paths((kind) => kind === "directory"));
+  #kustomizations = () => kustomizationsBelow(this.#root.folder);
+  constructor(origin, folder, objects) {
+    this.origin = origin;
+    this.#root = { kind: "directory", id: "", folder };
+    this.#objects = objects;
+  }
+  /** Reads the links, without which no path can be looked up. */
+  static async open(origin, root, objects) {
+    const tree = new _CommitTree(origin, root, objects);
+    const targets = [];
+    const readLink = (path2, { kind, id: id2 }) => {
+      if (kind === "symlink") targets.push(objects.blob(id2, tree.#kustomizations).then((target2) => [path2, target2]));
+    };
+    walk2(root, "", readLink, ({ links }) => links > 0);
+    for (const [path2, target2] of await Promise.all(targets)) {
+      if (isUnverified(target2)) return target2;
+      tree.links.set(path2, target2.toString("utf8", 0, MAX_LINK_BYTES));
+    }
+    return tree;
+  }
+  get files() {
+    return this.#files();
+  }
+  get directories() {
+    return this.#directories();
+  }
+  entry(path2) {
+    let entry = this.#root;
+    if (path2 !== "") for (const name2 of path2.split("/")) entry = entry?.folder?.entries.get(name2);
+    return entry;
+  }
+  kind(path2) {
+    return this.entry(path2)?.kind;
+  }
+  children(directory) {
+    return sortBytewise([...this.entry(directory)?.folder?.entries.keys() ?? []]);
+  }
+  lookup(path2) {
+    return lookUp(this, path2);
+  }
+  read(path2) {
+    return cached(this.#reads, path2, async () => {
+      const entry = this.entry(path2);
+      if (entry?.kind !== "file") return NOT_A_FILE;
+      const directory = dirName(path2);
+      const neighbours2 = cached(
+        this.#neighbours,
+        directory,
+        () => () => filesNamed(this.entry(directory)?.folder, YAML)
+      );
+      const bytes = await this.#objects.blob(entry.id, this.#kustomizations, neighbours2);
+      return isUnverified(bytes) ? bytes : { path: path2, origin: this.origin, bytes };
+    });
+  }
+  #paths(wanted) {
+    const paths = [];
+    walk2(this.#root.folder, "", (path2, { kind }) => {
+      if (wanted(kind)) paths.push(path2);
+    });
+    return sortBytewise(paths);
+  }
+};
 
 // src/tree/git/clone.ts
 import { existsSync as existsSync3, readFileSync as readFileSync3 } from "node:fs";
@@ -83804,6 +84563,128 @@ var Clone = class {
   }
 };
 
+// src/tree/git/objects.ts
+var NOT_HERE = { reason: "unreadable", message: "the content is not in the local clone" };
+function parseBatch(names2, output) {
+  const objects = /* @__PURE__ */ new Map();
+  let offset = 0;
+  for (const name2 of names2) {
+    const end = output.indexOf(10, offset);
+    if (end < 0) break;
+    const [id2 = "", , size3] = output.toString("latin1", offset, end).split(" ");
+    offset = end + 1;
+    if (size3 === void 0) continue;
+    const content = output.subarray(offset, offset + Number(size3));
+    if (content.length === Number(size3)) objects.set(name2, { id: id2, content });
+    offset += Number(size3) + 1;
+  }
+  return objects;
+}
+var Objects = class {
+  #git;
+  #clones;
+  #remote;
+  #reader = lazy(() => this.#borrow());
+  #blobs = /* @__PURE__ */ new Map();
+  #offered = /* @__PURE__ */ new Set();
+  constructor(git, clones2, remote) {
+    this.#git = git;
+    this.#clones = clones2;
+    this.#remote = remote;
+  }
+  run(args, input2) {
+    return this.#git.run(args, { ...this.#reader(), input: input2 });
+  }
+  /** An object that is at hand. Names must be ours or checked: an id, perhaps with a `^{TYPE}`. */
+  object = batched(async (asked) => {
+    const names2 = unique(asked);
+    const { stdout } = await this.run(["cat-file", "--batch", "--buffer"], `${names2.join("\n")}
+`);
+    const objects = parseBatch(names2, stdout);
+    return (name2) => objects.get(name2);
+  });
+  /** The commit that is at hand for an id, full or abbreviated, of a commit or a tag. */
+  async commit(id2) {
+    const object = await this.object(`${id2}^{commit}`);
+    if (!object) return void 0;
+    const header = object.content.toString("latin1").split("\n\n", 1)[0] ?? "";
+    const [tree, ...parents] = header.match(/(?<=^(?:tree|parent) )[0-9a-f]+$/gm) ?? [];
+    return tree ? { id: object.id, tree, parents } : void 0;
+  }
+  /** True only when git says so: not when the id is ambiguous, or when git fails. */
+  async lacks(id2) {
+    return lines(await this.run(["cat-file", "--batch-check"], `${id2}
+`))[0] === `${id2} missing`;
+  }
+  /** Fetched if need be, together with every other blob that is asked for meanwhile. */
+  blob(id2, ...prefetches) {
+    return cached(this.#blobs, id2, () => this.#readTogether({ id: id2, prefetches }));
+  }
+  /** A repository for walking history, and the commits whose parents it lacks. */
+  async graph() {
+    const listed = [...this.#clones.flatMap(({ shallow }) => readShallow(shallow)), ...this.#remote?.shallow ?? []];
+    const ends = new Set(listed);
+    await Promise.all(
+      [...ends].map(async (id2) => {
+        const parents = await Promise.all(
+          ((await this.commit(id2))?.parents ?? []).map((parent) => this.commit(parent))
+        );
+        if (parents.every(Boolean)) ends.delete(id2);
+      })
+    );
+    return { call: this.#borrow({ shallow: [...ends].map((id2) => `${id2}
+`).join("") }), ends };
+  }
+  #borrow(files = {}) {
+    const stores = [...this.#clones.map(({ objects }) => objects), ...this.#remote ? [this.#remote.store()] : []];
+    const hash2 = this.#clones[0]?.hash ?? this.#remote?.hash;
+    return this.#git.repository({ ...files, "objects/info/alternates": `${stores.join("\n")}
+` }, hash2);
+  }
+  /** The size of each of these that is at hand. */
+  async #sizes(ids) {
+    const sizes = /* @__PURE__ */ new Map();
+    if (ids.length === 0) return sizes;
+    for (const line of lines(await this.run(["cat-file", "--batch-check", "--buffer"], `${ids.join("\n")}
+`))) {
+      const [id2 = "", , size3] = line.split(" ");
+      if (size3 !== void 0) sizes.set(id2, Number(size3));
+    }
+    return sizes;
+  }
+  /** Returns why a blob may still be missing afterwards. */
+  async #fetchBlobs(ids, prefetches) {
+    const remote = this.#remote;
+    if (!remote || remote.refusal) return remote?.refusal ?? NOT_HERE;
+    const fresh = unique(prefetches).filter((list2) => !this.#offered.has(list2));
+    for (const list2 of fresh) this.#offered.add(list2);
+    const extra = unique(fresh.flatMap((list2) => list2()));
+    const atHand = await this.#sizes(extra);
+    const fetched = await remote.fetchBlobs(unique([...ids, ...extra.filter((id2) => !atHand.has(id2))]));
+    return typeof fetched === "string" ? NOT_HERE : fetched;
+  }
+  #readTogether = batched(async (wanted) => {
+    const ids = wanted.map(({ id: id2 }) => id2);
+    let sizes = await this.#sizes(ids);
+    let why = NOT_HERE;
+    const lacking = wanted.filter(({ id: id2 }) => !sizes.has(id2));
+    if (lacking.length > 0) {
+      why = await this.#fetchBlobs(
+        lacking.map(({ id: id2 }) => id2),
+        lacking.flatMap(({ prefetches }) => prefetches)
+      );
+      if (this.#remote && !this.#remote.refusal) sizes = await this.#sizes(ids);
+    }
+    const contents = /* @__PURE__ */ new Map();
+    await Promise.all(
+      [...sizes].map(async ([id2, size3]) => {
+        contents.set(id2, size3 > MAX_FILE_BYTES ? TOO_LARGE : (await this.object(id2))?.content ?? NOT_HERE);
+      })
+    );
+    return ({ id: id2 }) => contents.get(id2) ?? why;
+  });
+};
+
 // src/tree/git/refs.ts
 var isFullCommit = (revision) => /^[0-9a-f]{40}$/i.test(revision);
 function isShortCommit(revision, rules2) {
@@ -83849,6 +84730,133 @@ function parseAdvertisement(lines2) {
   }
   return { commits, head };
 }
+
+// src/tree/git/repository.ts
+var unverified3 = (why) => ({ status: "unverified", why });
+var missing3 = (refs) => ({ status: "missing", refs: shortNames(refs) });
+var badRevision = (message2) => ({ reason: "revision", message: message2 });
+var NO_REMOTE = badRevision("the local clone lacks the revision, and has no https or ssh remote to ask");
+var Repository = class {
+  url;
+  remote;
+  clone;
+  objects;
+  #parts;
+  #folders;
+  #resolutions = /* @__PURE__ */ new Map();
+  constructor(git, parts) {
+    const { url, remote, clone, locations = [] } = parts;
+    this.url = url;
+    this.remote = remote;
+    this.clone = clone;
+    this.objects = new Objects(git, unique([...locations, ...clone ? [clone.location] : []]), remote);
+    this.#parts = parts;
+    this.#folders = new Folders(this.objects);
+  }
+  resolve(revision, rules2) {
+    const key = JSON.stringify([revision, rules2.of === "argocd" && [rules2.ranges, rules2.tagPrefix]]);
+    return cached(
+      this.#resolutions,
+      key,
+      () => isFullCommit(revision) ? this.#resolveCommit(revision.toLowerCase()) : this.#resolveName(revision, rules2)
+    );
+  }
+  /** A commit with its root tree, fetched if need be. `absent` is the remote's word that there is none. */
+  async commit(id2) {
+    const [commit, tree] = this.#hasClone ? await Promise.all([this.objects.commit(id2), this.objects.object(`${id2}^{tree}`)]) : [];
+    return commit && tree ? commit : this.#fetch(id2);
+  }
+  get #hasClone() {
+    return this.clone !== void 0 || Boolean(this.#parts.locations?.length);
+  }
+  async #fetch(id2) {
+    const { remote } = this;
+    if (!remote || remote.refusal) return remote?.refusal ?? NO_REMOTE;
+    const fetched = await remote.fetchCommit(id2);
+    if (typeof fetched !== "string") return fetched;
+    if (fetched !== "fetched") await remote.fetchHistory();
+    const commit = await this.objects.commit(id2);
+    if (commit) return commit;
+    return fetched === "absent" ? "absent" : badRevision(`${this.url} would not send commit ${id2}`);
+  }
+  /** The refs of a mapped clone that has every branch and tag, and so can prove a revision missing. */
+  async #completeRefs() {
+    const refs = this.#parts.isMapped ? await this.clone?.refs() : void 0;
+    return refs?.complete ? refs : void 0;
+  }
+  async #resolveCommit(id2) {
+    const localRefs = await this.#completeRefs();
+    if (localRefs && !await this.objects.commit(id2) && await this.objects.lacks(id2)) return missing3(localRefs);
+    const commit = await this.commit(id2);
+    if (commit !== "absent") return this.#open(commit);
+    const refs = await this.remote?.refs();
+    if (!refs) return unverified3(NO_REMOTE);
+    return isUnverified(refs) ? unverified3(refs) : missing3(refs);
+  }
+  async #resolveName(revision, rules2) {
+    const { remote } = this;
+    const isLocalFirst = this.#parts.isMapped || !remote || remote.refusal;
+    const local = isLocalFirst ? await this.#resolveLocally(revision, rules2) : void 0;
+    if (local) return local;
+    if (!remote) return unverified3(NO_REMOTE);
+    const refs = await remote.refs();
+    if (isUnverified(refs)) return unverified3(refs);
+    const match = matchRef(refs, revision, rules2);
+    if (match) return this.#openRef(match);
+    return isShortCommit(revision, rules2) ? this.#resolveShort(revision.toLowerCase(), remote, refs) : missing3(refs);
+  }
+  async #resolveLocally(revision, rules2) {
+    const refs = await this.clone?.refs();
+    if (!refs || this.clone?.isShallow && isRange2(revision, rules2)) return void 0;
+    if (revision === "" || revision === "HEAD") {
+      const branch = this.#parts.defaultBranch ?? refs.head ?? refs.guess;
+      const commit = branch && refs.commits.get(`refs/heads/${branch}`);
+      return commit ? this.#openRef({ commit }) : void 0;
+    }
+    const match = matchRef(refs, revision, rules2);
+    if (match) return this.#openRef(match);
+    if (isShortCommit(revision, rules2)) {
+      const commit = await this.objects.commit(revision);
+      if (commit) return this.#open(commit);
+      if (!await this.objects.lacks(revision)) return void 0;
+    }
+    const isElsewhere = /^(?:refs\/(?!heads\/|tags\/)|(?:pull|merge-requests|changes)\/)/.test(revision);
+    return !isElsewhere && await this.#completeRefs() ? missing3(refs) : void 0;
+  }
+  /** Argo CD fetches every branch and tag, and then checks the abbreviation out. */
+  async #resolveShort(prefix, remote, refs) {
+    const tip = [...refs.commits.values()].find((id2) => id2.startsWith(prefix));
+    if (tip) return this.#openRef({ commit: tip });
+    const local = await this.objects.commit(prefix);
+    if (local) return this.#open(local);
+    const history = await remote.fetchHistory();
+    const commit = await this.objects.commit(prefix);
+    if (commit) return this.#open(commit);
+    if (history === "fetched" && await this.objects.lacks(prefix)) return missing3(refs);
+    return unverified3(typeof history === "string" ? badRevision(`"${prefix}" names no single known commit`) : history);
+  }
+  async #openRef({ commit: id2, tag }) {
+    const commit = await this.commit(id2);
+    if (commit === "absent") return unverified3(badRevision(`${this.url} no longer has commit ${id2}`));
+    const resolution = await this.#open(commit);
+    return tag && resolution.status === "found" ? { ...resolution, tag } : resolution;
+  }
+  async #open(commit) {
+    if (isUnverified(commit)) return unverified3(commit);
+    let root = await this.#folders.load(commit.tree);
+    if (root === INCOMPLETE) {
+      const fetched = await this.#fetch(commit.id);
+      root = fetched !== "absent" && isUnverified(fetched) ? fetched : await this.#folders.load(commit.tree);
+    }
+    if (isUnverified(root)) return unverified3(root);
+    const { kind, trees } = this.#parts;
+    const tree = await CommitTree.open({ kind, commit: commit.id }, root, this.objects);
+    return isUnverified(tree) ? unverified3(tree) : { status: "found", tree: cached(trees, commit.id, () => tree) };
+  }
+};
+
+// src/tree/remote/remote.ts
+import { join as join11 } from "node:path";
 
 // src/tree/remote/errors.ts
 var CAUSES = [
@@ -83939,9 +84947,9 @@ async function redirectOf(network, request2) {
   return staysHere && (to3.transport === from.transport || to3.transport === "https") ? to3 : void 0;
 }
 var isRedirect = ({ stderr }) => /returned error: 30\d/.test(stderr);
-function hadLoginRefused(network, { address, own: own2, anonymous }, result2) {
+function hadLoginRefused(network, { address, own, anonymous }, result2) {
   if (anonymous || address.transport === "ssh" || !isLoginRefused(result2)) return false;
-  return result2.stderr.includes("Authentication failed") || network.credentials.sendsHeader(address, own2);
+  return result2.stderr.includes("Authentication failed") || network.credentials.sendsHeader(address, own);
 }
 async function listRemote(network, first) {
   const name2 = first.address.url;
@@ -83999,10 +85007,10 @@ var Remote = class {
   #own;
   #hasStalled = false;
   #answer;
-  constructor(network, address, own2) {
+  constructor(network, address, own) {
     this.#network = network;
     this.#address = address;
-    this.#own = own2;
+    this.#own = own;
   }
   /** Why it may not be contacted, if there is a reason. */
   get refusal() {
@@ -84093,7 +85101,6 @@ var Remote = class {
 
 // src/tree/change/merge-base.ts
 var DEPTHS = [32, 256, 2048, ALL_HISTORY];
-var badRevision = (message2) => ({ reason: "revision", message: message2 });
 function isTestMerge(head, change2) {
   return head.parents.length === 2 && head.parents[1] === change2.headCommit;
 }
@@ -84257,11 +85264,11 @@ async function mapToHead({ self, checkout, commit }, change2, paths) {
   const hunks = /* @__PURE__ */ new Map();
   const comparing = [...new Set(paths)].map(async (path2) => {
     const merged = checkout.entry(path2);
-    const own2 = entries.get(path2);
-    if (merged?.kind !== "file" || own2?.kind !== "file" || !merged.id || merged.id === own2.id) return;
-    const blobs = await Promise.all([self.objects.blob(merged.id), self.objects.blob(own2.id)]);
+    const own = entries.get(path2);
+    if (merged?.kind !== "file" || own?.kind !== "file" || !merged.id || merged.id === own.id) return;
+    const blobs = await Promise.all([self.objects.blob(merged.id), self.objects.blob(own.id)]);
     if (blobs.some(isUnverified)) return;
-    const { stdout } = await self.objects.run([...DIFF, merged.id, own2.id]);
+    const { stdout } = await self.objects.run([...DIFF, merged.id, own.id]);
     hunks.set(path2, parseHunks(stdout.toString("latin1")));
   });
   await Promise.all(comparing);
@@ -84480,10 +85487,6 @@ function kindOnDisk(path2, disk) {
   if (stats?.isSymbolicLink()) return "symlink";
   return stats?.isFile() || disk.obstacle(path2) ? "file" : void 0;
 }
-function hasAncestor(path2, test) {
-  for (let folder = dirName(path2); folder !== ""; folder = dirName(folder)) if (test(folder)) return true;
-  return false;
-}
 function withUnlisted(entries, folders, disk) {
   const unlisted = /* @__PURE__ */ new Map();
   for (const folder of folders) {
@@ -84515,7 +85518,8 @@ async function listWorkTree(git, location2, disk) {
     for (let folder = dirName(path2); folder !== ""; folder = dirName(folder)) entries.delete(folder);
   }
   if (hasNewLink) {
-    for (const path2 of entries.keys()) if (hasAncestor(path2, (folder) => entries.has(folder))) entries.delete(path2);
+    for (const path2 of entries.keys())
+      if (foldersAbove(path2).some((folder) => entries.has(folder))) entries.delete(path2);
   }
   const unopened = [...untracked.stderr.matchAll(UNOPENED_FOLDER)].map(([, folder = ""]) => joinPath("", folder));
   return withUnlisted(entries, unopened, disk);
@@ -84683,15 +85687,15 @@ var Credentials = class {
     const urls = [address.url, this.#config.rewrite(address.url)];
     const isWorkflows = urls.some((url) => repoKey(url) === repoKey(server.repository));
     if (!isWorkflows && !address.url.startsWith(server.prefix)) return void 0;
-    const own2 = { value: server.token ?? "", input: "token" };
+    const own = { value: server.token ?? "", input: "token" };
     const sibling = { value: server.siblingToken ?? "", input: "git-token" };
-    return (isWorkflows ? [own2, sibling] : [sibling, own2]).find(({ value }) => value !== "");
+    return (isWorkflows ? [own, sibling] : [sibling, own]).find(({ value }) => value !== "");
   }
   /** Whether `loginFor` makes git send an Authorization header. Git does not say so when the server refuses one. */
-  sendsHeader(address, own2) {
+  sendsHeader(address, own) {
     if (this.token(address)) return true;
     const destination = this.#config.rewrite(address.url);
-    const headers = matching(own2 ? this.#config.all : this.#config.user, HEADER);
+    const headers = matching(own ? this.#config.all : this.#config.user, HEADER);
     return headers.some(
       ([key, value]) => /^authorization:/i.test(value) && destination.startsWith(HEADER.exec(key)?.[1] ?? "")
     );
@@ -84710,21 +85714,21 @@ var Credentials = class {
     return notes.sort();
   }
   /** The user's own configuration, with the workflow's token or else what the checkout holds. */
-  loginFor(address, own2) {
+  loginFor(address, own) {
     const token = this.token(address);
     const config = matching(this.#config.local, REWRITE);
-    if (own2 && !token) config.push(...this.#checkoutLogin(address, own2));
-    if (own2) config.push(...matching(this.#config.local, ROUTING));
+    if (own && !token) config.push(...this.#checkoutLogin(address, own));
+    if (own) config.push(...matching(this.#config.local, ROUTING));
     for (const [key] of this.#config.user) if (key.endsWith(".followredirects")) config.push([key, "false"]);
     if (token) {
       const key = `http.${this.server?.prefix}.extraheader`;
       const basic2 = Buffer.from(`x-access-token:${token.value}`).toString("base64");
       config.push([key, ""], [key, `AUTHORIZATION: basic ${basic2}`]);
     }
-    return { url: address.url, env: this.#sshEnvironment(own2), config };
+    return { url: address.url, env: this.#sshEnvironment(own), config };
   }
   /** Without the user's configuration or home there is no helper, header, cookie, certificate or .netrc. */
-  anonymous(address, emptyHome, own2) {
+  anonymous(address, emptyHome, own) {
     const rewritten2 = parseAddress(this.#config.rewrite(address.url));
     const env = {
       HOME: emptyHome,
@@ -84738,7 +85742,7 @@ var Credentials = class {
       NETRC: void 0
     };
     const { url } = rewritten2 && rewritten2.transport !== "ssh" ? rewritten2 : address;
-    return { url, env, config: matching(own2 ? this.#config.all : this.#config.user, ROUTING) };
+    return { url, env, config: matching(own ? this.#config.all : this.#config.user, ROUTING) };
   }
   /** What `git fetch` would use in the checkout: actions/checkout leaves a header, GitLab a URL or a helper. */
   #checkoutLogin(address, { written }) {
@@ -84752,9 +85756,9 @@ var Credentials = class {
     return config;
   }
   /** OpenSSH is told not to ask. Any other program is left as the user set it. */
-  #sshEnvironment(own2) {
+  #sshEnvironment(own) {
     const { GIT_SSH_COMMAND, GIT_SSH } = this.#env;
-    const settings = own2 ? this.#config.all : this.#config.user;
+    const settings = own ? this.#config.all : this.#config.user;
     const configured = settings.findLast(([key]) => key === "core.sshcommand")?.[1];
     const command = GIT_SSH_COMMAND || configured || (GIT_SSH ? "" : "ssh");
     if (command === "") return {};
@@ -84826,12 +85830,12 @@ var Network = class {
       await sleep(LIMITS.gitRetrySeconds * RETRY_GROWTH ** (attempt - 1) * 1e3);
     }
   }
-  async #attempt(args, { address, call, own: own2, anonymous, skip }) {
+  async #attempt(args, { address, call, own, anonymous, skip }) {
     const { credentials } = this;
-    const { url, env, config } = anonymous ? credentials.anonymous(address, call.cwd, own2) : credentials.loginFor(address, own2);
+    const { url, env, config } = anonymous ? credentials.anonymous(address, call.cwd, own) : credentials.loginFor(address, own);
     const stallLimit = { GIT_HTTP_LOW_SPEED_LIMIT: "1", GIT_HTTP_LOW_SPEED_TIME: String(LIMITS.gitSeconds) };
     const stalled = cached(this.#stalled, address.host, () => /* @__PURE__ */ new Set());
-    const isGivenUp = () => !own2 && stalled.size >= MAX_STALLED;
+    const isGivenUp = () => !own && stalled.size >= MAX_STALLED;
     const result2 = await this.git.run(
       [...args, "--", url],
       {
@@ -84859,347 +85863,6 @@ function isSameRepository(a2, b4) {
   if (repoKey(a2.address.url) === repoKey(b4.address.url)) return true;
   return mostlyAgree(a2, b4, (ref) => REVIEW_REF.test(ref)) && mostlyAgree(a2, b4, () => true);
 }
-
-// src/tree/git/commit-tree.ts
-var KUSTOMIZATION2 = /^(?:kustomization\.ya?ml|Kustomization)$/;
-var YAML = /\.ya?ml$/;
-function walk2(folder, prefix, visit, enter = () => true) {
-  for (const [name2, entry] of folder.entries) {
-    visit(prefix + name2, entry);
-    if (entry.folder && enter(entry.folder)) walk2(entry.folder, `${prefix}${name2}/`, visit, enter);
-  }
-}
-function filesNamed(folder, pattern) {
-  return [...folder?.entries ?? []].flatMap(
-    ([name2, { kind, id: id2 }]) => kind === "file" && pattern.test(name2) ? id2 : []
-  );
-}
-var offered = /* @__PURE__ */ new WeakSet();
-function kustomizationsBelow(folder) {
-  if (offered.has(folder)) return [];
-  offered.add(folder);
-  const below2 = [...folder.entries.values()].flatMap(
-    (entry) => entry.folder ? kustomizationsBelow(entry.folder) : []
-  );
-  return [...filesNamed(folder, KUSTOMIZATION2), ...below2];
-}
-var CommitTree = class _CommitTree {
-  origin;
-  links = /* @__PURE__ */ new Map();
-  #root;
-  #objects;
-  #reads = /* @__PURE__ */ new Map();
-  #neighbours = /* @__PURE__ */ new Map();
-  #files = lazy(() => this.#paths((kind) => kind === "file" || kind === "symlink"));
-  #directories = lazy(() => this.#paths((kind) => kind === "directory"));
-  #kustomizations = () => kustomizationsBelow(this.#root.folder);
-  constructor(origin, folder, objects) {
-    this.origin = origin;
-    this.#root = { kind: "directory", id: "", folder };
-    this.#objects = objects;
-  }
-  /** Reads the links, without which no path can be looked up. */
-  static async open(origin, root, objects) {
-    const tree = new _CommitTree(origin, root, objects);
-    const targets = [];
-    const readLink = (path2, { kind, id: id2 }) => {
-      if (kind === "symlink") targets.push(objects.blob(id2, tree.#kustomizations).then((target2) => [path2, target2]));
-    };
-    walk2(root, "", readLink, ({ links }) => links > 0);
-    for (const [path2, target2] of await Promise.all(targets)) {
-      if (isUnverified(target2)) return target2;
-      tree.links.set(path2, target2.toString("utf8", 0, MAX_LINK_BYTES));
-    }
-    return tree;
-  }
-  get files() {
-    return this.#files();
-  }
-  get directories() {
-    return this.#directories();
-  }
-  entry(path2) {
-    let entry = this.#root;
-    if (path2 !== "") for (const name2 of path2.split("/")) entry = entry?.folder?.entries.get(name2);
-    return entry;
-  }
-  kind(path2) {
-    return this.entry(path2)?.kind;
-  }
-  children(directory) {
-    return sortBytewise([...this.entry(directory)?.folder?.entries.keys() ?? []]);
-  }
-  lookup(path2) {
-    return lookUp(this, path2);
-  }
-  read(path2) {
-    return cached(this.#reads, path2, async () => {
-      const entry = this.entry(path2);
-      if (entry?.kind !== "file") return NOT_A_FILE;
-      const directory = dirName(path2);
-      const neighbours2 = cached(
-        this.#neighbours,
-        directory,
-        () => () => filesNamed(this.entry(directory)?.folder, YAML)
-      );
-      const bytes = await this.#objects.blob(entry.id, this.#kustomizations, neighbours2);
-      return isUnverified(bytes) ? bytes : { path: path2, origin: this.origin, bytes };
-    });
-  }
-  #paths(wanted) {
-    const paths = [];
-    walk2(this.#root.folder, "", (path2, { kind }) => {
-      if (wanted(kind)) paths.push(path2);
-    });
-    return sortBytewise(paths);
-  }
-};
-
-// src/tree/git/objects.ts
-var NOT_HERE = { reason: "unreadable", message: "the content is not in the local clone" };
-function parseBatch(names2, output) {
-  const objects = /* @__PURE__ */ new Map();
-  let offset = 0;
-  for (const name2 of names2) {
-    const end = output.indexOf(10, offset);
-    if (end < 0) break;
-    const [id2 = "", , size3] = output.toString("latin1", offset, end).split(" ");
-    offset = end + 1;
-    if (size3 === void 0) continue;
-    const content = output.subarray(offset, offset + Number(size3));
-    if (content.length === Number(size3)) objects.set(name2, { id: id2, content });
-    offset += Number(size3) + 1;
-  }
-  return objects;
-}
-var Objects = class {
-  #git;
-  #clones;
-  #remote;
-  #reader = lazy(() => this.#borrow());
-  #blobs = /* @__PURE__ */ new Map();
-  #offered = /* @__PURE__ */ new Set();
-  constructor(git, clones2, remote) {
-    this.#git = git;
-    this.#clones = clones2;
-    this.#remote = remote;
-  }
-  run(args, input2) {
-    return this.#git.run(args, { ...this.#reader(), input: input2 });
-  }
-  /** An object that is at hand. Names must be ours or checked: an id, perhaps with a `^{TYPE}`. */
-  object = batched(async (asked) => {
-    const names2 = unique(asked);
-    const { stdout } = await this.run(["cat-file", "--batch", "--buffer"], `${names2.join("\n")}
-`);
-    const objects = parseBatch(names2, stdout);
-    return (name2) => objects.get(name2);
-  });
-  /** The commit that is at hand for an id, full or abbreviated, of a commit or a tag. */
-  async commit(id2) {
-    const object = await this.object(`${id2}^{commit}`);
-    if (!object) return void 0;
-    const header = object.content.toString("latin1").split("\n\n", 1)[0] ?? "";
-    const [tree, ...parents] = header.match(/(?<=^(?:tree|parent) )[0-9a-f]+$/gm) ?? [];
-    return tree ? { id: object.id, tree, parents } : void 0;
-  }
-  /** True only when git says so: not when the id is ambiguous, or when git fails. */
-  async lacks(id2) {
-    return lines(await this.run(["cat-file", "--batch-check"], `${id2}
-`))[0] === `${id2} missing`;
-  }
-  /** Fetched if need be, together with every other blob that is asked for meanwhile. */
-  blob(id2, ...prefetches) {
-    return cached(this.#blobs, id2, () => this.#readTogether({ id: id2, prefetches }));
-  }
-  /** A repository for walking history, and the commits whose parents it lacks. */
-  async graph() {
-    const listed = [...this.#clones.flatMap(({ shallow }) => readShallow(shallow)), ...this.#remote?.shallow ?? []];
-    const ends = new Set(listed);
-    await Promise.all(
-      [...ends].map(async (id2) => {
-        const parents = await Promise.all(
-          ((await this.commit(id2))?.parents ?? []).map((parent) => this.commit(parent))
-        );
-        if (parents.every(Boolean)) ends.delete(id2);
-      })
-    );
-    return { call: this.#borrow({ shallow: [...ends].map((id2) => `${id2}
-`).join("") }), ends };
-  }
-  #borrow(files = {}) {
-    const stores = [...this.#clones.map(({ objects }) => objects), ...this.#remote ? [this.#remote.store()] : []];
-    const hash2 = this.#clones[0]?.hash ?? this.#remote?.hash;
-    return this.#git.repository({ ...files, "objects/info/alternates": `${stores.join("\n")}
-` }, hash2);
-  }
-  /** The size of each of these that is at hand. */
-  async #sizes(ids) {
-    const sizes = /* @__PURE__ */ new Map();
-    if (ids.length === 0) return sizes;
-    for (const line of lines(await this.run(["cat-file", "--batch-check", "--buffer"], `${ids.join("\n")}
-`))) {
-      const [id2 = "", , size3] = line.split(" ");
-      if (size3 !== void 0) sizes.set(id2, Number(size3));
-    }
-    return sizes;
-  }
-  /** Returns why a blob may still be missing afterwards. */
-  async #fetchBlobs(ids, prefetches) {
-    const remote = this.#remote;
-    if (!remote || remote.refusal) return remote?.refusal ?? NOT_HERE;
-    const fresh = unique(prefetches).filter((list2) => !this.#offered.has(list2));
-    for (const list2 of fresh) this.#offered.add(list2);
-    const extra = unique(fresh.flatMap((list2) => list2()));
-    const atHand = await this.#sizes(extra);
-    const fetched = await remote.fetchBlobs(unique([...ids, ...extra.filter((id2) => !atHand.has(id2))]));
-    return typeof fetched === "string" ? NOT_HERE : fetched;
-  }
-  #readTogether = batched(async (wanted) => {
-    const ids = wanted.map(({ id: id2 }) => id2);
-    let sizes = await this.#sizes(ids);
-    let why = NOT_HERE;
-    const lacking = wanted.filter(({ id: id2 }) => !sizes.has(id2));
-    if (lacking.length > 0) {
-      why = await this.#fetchBlobs(
-        lacking.map(({ id: id2 }) => id2),
-        lacking.flatMap(({ prefetches }) => prefetches)
-      );
-      if (this.#remote && !this.#remote.refusal) sizes = await this.#sizes(ids);
-    }
-    const contents = /* @__PURE__ */ new Map();
-    await Promise.all(
-      [...sizes].map(async ([id2, size3]) => {
-        contents.set(id2, size3 > MAX_FILE_BYTES ? TOO_LARGE : (await this.object(id2))?.content ?? NOT_HERE);
-      })
-    );
-    return ({ id: id2 }) => contents.get(id2) ?? why;
-  });
-};
-
-// src/tree/git/repository.ts
-var unverified3 = (why) => ({ status: "unverified", why });
-var missing3 = (refs) => ({ status: "missing", refs: shortNames(refs) });
-var badRevision2 = (message2) => ({ reason: "revision", message: message2 });
-var NO_REMOTE = badRevision2("the local clone lacks the revision, and has no https or ssh remote to ask");
-var Repository = class {
-  url;
-  remote;
-  clone;
-  objects;
-  #parts;
-  #folders;
-  #resolutions = /* @__PURE__ */ new Map();
-  constructor(git, parts) {
-    const { url, remote, clone, locations = [] } = parts;
-    this.url = url;
-    this.remote = remote;
-    this.clone = clone;
-    this.objects = new Objects(git, unique([...locations, ...clone ? [clone.location] : []]), remote);
-    this.#parts = parts;
-    this.#folders = new Folders(this.objects);
-  }
-  resolve(revision, rules2) {
-    const key = JSON.stringify([revision, rules2.of === "argocd" && [rules2.ranges, rules2.tagPrefix]]);
-    return cached(
-      this.#resolutions,
-      key,
-      () => isFullCommit(revision) ? this.#resolveCommit(revision.toLowerCase()) : this.#resolveName(revision, rules2)
-    );
-  }
-  /** A commit with its root tree, fetched if need be. `absent` is the remote's word that there is none. */
-  async commit(id2) {
-    const [commit, tree] = this.#hasClone ? await Promise.all([this.objects.commit(id2), this.objects.object(`${id2}^{tree}`)]) : [];
-    return commit && tree ? commit : this.#fetch(id2);
-  }
-  get #hasClone() {
-    return this.clone !== void 0 || Boolean(this.#parts.locations?.length);
-  }
-  async #fetch(id2) {
-    const { remote } = this;
-    if (!remote || remote.refusal) return remote?.refusal ?? NO_REMOTE;
-    const fetched = await remote.fetchCommit(id2);
-    if (typeof fetched !== "string") return fetched;
-    if (fetched !== "fetched") await remote.fetchHistory();
-    const commit = await this.objects.commit(id2);
-    if (commit) return commit;
-    return fetched === "absent" ? "absent" : badRevision2(`${this.url} would not send commit ${id2}`);
-  }
-  /** The refs of a mapped clone that has every branch and tag, and so can prove a revision missing. */
-  async #completeRefs() {
-    const refs = this.#parts.isMapped ? await this.clone?.refs() : void 0;
-    return refs?.complete ? refs : void 0;
-  }
-  async #resolveCommit(id2) {
-    const localRefs = await this.#completeRefs();
-    if (localRefs && !await this.objects.commit(id2) && await this.objects.lacks(id2)) return missing3(localRefs);
-    const commit = await this.commit(id2);
-    if (commit !== "absent") return this.#open(commit);
-    const refs = await this.remote?.refs();
-    if (!refs) return unverified3(NO_REMOTE);
-    return isUnverified(refs) ? unverified3(refs) : missing3(refs);
-  }
-  async #resolveName(revision, rules2) {
-    const { remote } = this;
-    const isLocalFirst = this.#parts.isMapped || !remote || remote.refusal;
-    const local = isLocalFirst ? await this.#resolveLocally(revision, rules2) : void 0;
-    if (local) return local;
-    if (!remote) return unverified3(NO_REMOTE);
-    const refs = await remote.refs();
-    if (isUnverified(refs)) return unverified3(refs);
-    const match = matchRef(refs, revision, rules2);
-    if (match) return this.#openRef(match);
-    return isShortCommit(revision, rules2) ? this.#resolveShort(revision.toLowerCase(), remote, refs) : missing3(refs);
-  }
-  async #resolveLocally(revision, rules2) {
-    const refs = await this.clone?.refs();
-    if (!refs || this.clone?.isShallow && isRange2(revision, rules2)) return void 0;
-    if (revision === "" || revision === "HEAD") {
-      const branch = this.#parts.defaultBranch ?? refs.head ?? refs.guess;
-      const commit = branch && refs.commits.get(`refs/heads/${branch}`);
-      return commit ? this.#openRef({ commit }) : void 0;
-    }
-    const match = matchRef(refs, revision, rules2);
-    if (match) return this.#openRef(match);
-    if (isShortCommit(revision, rules2)) {
-      const commit = await this.objects.commit(revision);
-      if (commit) return this.#open(commit);
-      if (!await this.objects.lacks(revision)) return void 0;
-    }
-    const isElsewhere = /^(?:refs\/(?!heads\/|tags\/)|(?:pull|merge-requests|changes)\/)/.test(revision);
-    return !isElsewhere && await this.#completeRefs() ? missing3(refs) : void 0;
-  }
-  /** Argo CD fetches every branch and tag, and then checks the abbreviation out. */
-  async #resolveShort(prefix, remote, refs) {
-    const tip = [...refs.commits.values()].find((id2) => id2.startsWith(prefix));
-    if (tip) return this.#openRef({ commit: tip });
-    const local = await this.objects.commit(prefix);
-    if (local) return this.#open(local);
-    const history = await remote.fetchHistory();
-    const commit = await this.objects.commit(prefix);
-    if (commit) return this.#open(commit);
-    if (history === "fetched" && await this.objects.lacks(prefix)) return missing3(refs);
-    return unverified3(typeof history === "string" ? badRevision2(`"${prefix}" names no single known commit`) : history);
-  }
-  async #openRef({ commit: id2, tag }) {
-    const commit = await this.commit(id2);
-    if (commit === "absent") return unverified3(badRevision2(`${this.url} no longer has commit ${id2}`));
-    const resolution = await this.#open(commit);
-    return tag && resolution.status === "found" ? { ...resolution, tag } : resolution;
-  }
-  async #open(commit) {
-    if (isUnverified(commit)) return unverified3(commit);
-    let root = await this.#folders.load(commit.tree);
-    if (root === INCOMPLETE) {
-      const fetched = await this.#fetch(commit.id);
-      root = fetched !== "absent" && isUnverified(fetched) ? fetched : await this.#folders.load(commit.tree);
-    }
-    if (isUnverified(root)) return unverified3(root);
-    const { kind, trees } = this.#parts;
-    const tree = await CommitTree.open({ kind, commit: commit.id }, root, this.objects);
-    return isUnverified(tree) ? unverified3(tree) : { status: "found", tree: cached(trees, commit.id, () => tree) };
-  }
-};
 
 // src/tree/git/repositories.ts
 var keysOf4 = (urls) => urls.flatMap((url) => repoKey(url) ?? []);
@@ -85297,10 +85960,10 @@ var Repositories = class {
   async learnOtherNames() {
     const known = this.#otherNames.length;
     for (const { url = "", remote } of this.#foreign.values()) {
-      const own2 = remote?.answer && !this.isSelf(url) ? await this.#ownBehind(url, remote.answer) : void 0;
-      if (!own2) continue;
+      const own = remote?.answer && !this.isSelf(url) ? await this.#ownBehind(url, remote.answer) : void 0;
+      if (!own) continue;
       this.#ownKeys.add(this.#key(url));
-      this.#own.set(this.#key(url), own2);
+      this.#own.set(this.#key(url), own);
       this.#otherNames.push(url);
     }
     return this.#otherNames.length > known;
@@ -85313,10 +85976,10 @@ var Repositories = class {
     return [...this.#network.credentials.notes(), ...renames];
   }
   async #ownBehind(url, answer) {
-    for (const own2 of new Set(this.#own.values())) {
-      if (!own2.remote || parseAddress(own2.url ?? "")?.host !== parseAddress(url)?.host) continue;
-      await own2.remote.refs();
-      if (own2.remote.answer && isSameRepository(own2.remote.answer, answer)) return own2;
+    for (const own of new Set(this.#own.values())) {
+      if (!own.remote || parseAddress(own.url ?? "")?.host !== parseAddress(url)?.host) continue;
+      await own.remote.refs();
+      if (own.remote.answer && isSameRepository(own.remote.answer, answer)) return own;
     }
     return void 0;
   }
@@ -85512,7 +86175,7 @@ var Http = class {
   /** A transient failure is tried once more. */
   #hop(request2) {
     const { host: host2 } = request2.url;
-    const inTurn = cached(this.#turns, host2, () => limiter(REQUESTS_PER_HOST));
+    const inTurn = cached(this.#turns, host2, () => pLimit(REQUESTS_PER_HOST));
     return inTurn(async () => {
       for (let isLast = false; ; isLast = true) {
         const givenUp = this.#givenUp.get(host2);
@@ -86143,7 +86806,10 @@ async function assemble(git, root, options, extraUrls) {
     submodule: (tree, path2) => submodules.open(tree, path2),
     isPublic: (url) => repositories.isPublic(url),
     ignored: (paths) => ignoredPaths({ git, checkout, disk, location: location2 }, paths),
-    base: lazy(async () => !change2 ? NO_CHANGE : head ? openBase(head, change2) : NO_COMMIT),
+    base: lazy(async () => {
+      if (!change2) return NO_CHANGE;
+      return head ? openBase(head, change2) : NO_COMMIT;
+    }),
     headLines: async (paths) => head && change2 && mapToHead(head, change2, paths),
     async close() {
       git.close();
@@ -86267,14 +86933,14 @@ var Run = class {
   }
   async compareWith(base, branch, fromHead, loading) {
     const { config, workspace } = this;
-    const own2 = await configOfBase(base, config, this.root.scope);
+    const own = await configOfBase(base, config, this.root.scope);
     const { rules: rules2, ignore, unloaded } = config;
-    const baseConfig = own2 ? { ...own2, rules: rules2, ignore, unloaded } : config;
+    const baseConfig = own ? { ...own, rules: rules2, ignore, unloaded } : config;
     const side = { ...loading.side, tree: base.tree, commit: base.commit };
     const [{ model }, renames, notes, unread] = await Promise.all([
       loadModel({ ...loading, side, config: baseConfig, fromOtherSide: fromHead }),
       base.renames(),
-      editNotes(base, workspace.checkout, config, own2),
+      editNotes(base, workspace.checkout, config, own),
       whyBaseIsUnread(base, workspace.checkout)
     ]);
     this.notes.push(...notes);
@@ -86325,9 +86991,9 @@ function deletionTally(impact) {
   ];
   return parts.length > 0 ? [`deletes ${parts.join(" and ")}`] : [];
 }
-function coverage({ checked: checked3, rendered, unchanged, sources: sources2 }) {
+function coverage({ checked: checked2, rendered, unchanged, sources: sources2 }) {
   const skipped = unchanged > 0 ? ` (${unchanged} unchanged)` : "";
-  return `checked ${checked3} and rendered ${rendered} of ${sources2} sources${skipped}`;
+  return `checked ${checked2} and rendered ${rendered} of ${sources2} sources${skipped}`;
 }
 
 // src/action/checkout.ts
@@ -86842,6 +87508,8 @@ var package_default = {
     "fastest-levenshtein": "1.0.16",
     glob: "15.0.10",
     "js-yaml": "4.3.3",
+    "p-limit": "7.3.3",
+    "p-map": "7.1.2",
     re2js: "2.10.0",
     "simple-git": "4.3.0",
     tar: "7.5.24",
@@ -87294,13 +87962,13 @@ ${lead}
 }
 var ruleLink = (rule2, { rulesPage }) => markdownLink(markdownCode(rule2), rulesPage && `${rulesPage}#${rule2.replace("/", "")}`);
 function findingSections({ findings }, severity, options) {
-  const own2 = findings.filter((finding) => finding.severity === severity);
+  const own = findings.filter((finding) => finding.severity === severity);
   const common3 = { noun: severity, heading: `### ${HEADINGS[severity]}
 
 ` };
   const inFull2 = (group) => group.map((finding) => fullItem(finding, options));
-  if (severity === "error") return [{ ...common3, vital: true, items: inFull2(own2) }];
-  const groups = [...groupBy(own2, ({ rule: rule2 }) => rule2)];
+  if (severity === "error") return [{ ...common3, vital: true, items: inFull2(own) }];
+  const groups = [...groupBy(own, ({ rule: rule2 }) => rule2)];
   return [
     { ...common3, items: inFull2(groups.flatMap(([, group]) => group.length > HANDFUL ? [] : group)) },
     ...groups.filter(([, group]) => group.length > HANDFUL).map(([rule2, group]) => ({

@@ -1,8 +1,12 @@
-import { cached } from './memo.ts';
-
 export function groupBy<K, V>(values: Iterable<V>, keyOf: (value: V) => K): Map<K, V[]> {
   const groups = new Map<K, V[]>();
-  for (const value of values) cached(groups, keyOf(value), () => []).push(value);
+  for (const value of values) {
+    const key = keyOf(value);
+    const group = groups.get(key);
+    // Most groups stay at one value, and a push to an empty array would make room for 17.
+    if (group) group.push(value);
+    else groups.set(key, [value]);
+  }
   return groups;
 }
 

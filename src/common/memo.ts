@@ -42,9 +42,12 @@ export function byText<V>(compute: (text: string) => V): (text: string) => V {
 }
 
 export function lazy<V>(compute: () => V): () => V {
-  let result: { value: V } | undefined;
+  // Dropped once it has run, with all that it holds on to.
+  let pending: (() => V) | undefined = compute;
+  let result: V;
   return () => {
-    result ??= { value: compute() };
-    return result.value;
+    if (pending) result = pending();
+    pending = undefined;
+    return result;
   };
 }

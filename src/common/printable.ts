@@ -2,6 +2,7 @@
 
 /** Controls, invisible and direction-changing characters, line separators, and halves of characters. */
 const HIDDEN = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu;
+const HIDDEN_BUT_LINE_FEED = new RegExp(`(?!\\n)${HIDDEN.source}`, HIDDEN.flags);
 /** GitHub's runner obeys `##[command]` anywhere in a line, and Azure's obeys `##vso[command]`. */
 const LOG_COMMAND = /(?<=##(?:vso)?)\[/gi;
 const SHORT_ESCAPES: Readonly<Record<string, string>> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
@@ -22,8 +23,6 @@ export const logLines = (text: string): string[] => text.trimEnd().split(/\r?\n/
 
 /** JSON that parses to the same value and is safe to print in a log. */
 export function jsonText(value: unknown): string {
-  const json = JSON.stringify(value, null, 2).replace(HIDDEN, (hidden) =>
-    hidden === '\n' ? hidden : unicodeEscape(hidden),
-  );
+  const json = JSON.stringify(value, null, 2).replace(HIDDEN_BUT_LINE_FEED, unicodeEscape);
   return `${json.replace(LOG_COMMAND, unicodeEscape)}\n`;
 }

@@ -37,15 +37,34 @@ import { generate } from './transform/generators.ts';
 import { transform } from './transform/transformers.ts';
 import { addVars, declareVars } from './transform/vars.ts';
 
-export interface Build {
+export class Build {
+  private finished: Accumulator | undefined;
+
+  constructor(
+    private readonly kustomization: Kustomization,
+    /** What an overlay starts from. */
+    readonly asBase: Readonly<Accumulator>,
+    /** Set when the build was given up at a limit. It then has no objects. */
+    readonly limit: string | undefined,
+  ) {}
+
+  /**
+   * With the faults and gaps of the last steps, which only the kustomization that is built takes. Most are only ever
+   * bases, so those steps wait until something asks for their result.
+   */
+  get accumulated(): Readonly<Accumulator> {
+    if (this.finished) return this.finished;
+    const { kustomization, asBase } = this;
+    const last: Accumulator = { ...asBase, gaps: [...asBase.gaps], faults: [...asBase.faults] };
+    withinLimits(kustomization, last, () => finish(stepOf(kustomization, last, undefined, originOf(kustomization))));
+    this.finished = last;
+    return last;
+  }
+
   /** What `kustomize build` prints, in its order. */
-  readonly resources: readonly Resource[];
-  /** With the faults and gaps of the last steps, which only the kustomization that is built takes. */
-  readonly accumulated: Readonly<Accumulator>;
-  /** What an overlay starts from. */
-  readonly asBase: Readonly<Accumulator>;
-  /** Set when the build was given up at a limit. It then has no objects. */
-  readonly limit?: string;
+  get resources(): readonly Resource[] {
+    return this.accumulated.resources;
+  }
 }
 
 /** What is known of things that are not loaded, such as Argo CD's own install manifests. */
@@ -62,10 +81,10 @@ export interface Inflation {
 }
 
 const resourcesIn = memoize((file: ObjectFile): readonly Resource[] =>
-  file.objects.map((object) => ({ ...resourceOf(object), isAsWritten: true })),
+  file.objects.map((object) => resourceOf(object)),
 );
 const keyOfId = memoize(objectKey);
-const identities = ({ id }: Resource): string => keyOfId(id);
+const keyOfResource = ({ id }: Resource): string => keyOfId(id);
 
 const STEPS_PER_KUSTOMIZATION = 500;
 const STEPS_PER_INHERITED_OBJECT = 10;
@@ -106,22 +125,7 @@ export class KustomizeBuilder {
     const origin = originOf(kustomization);
     if (kustomization.file?.isComponent) addGap(into, { at: kustomization.file.at, why: LONE_COMPONENT });
     const limit = withinLimits(kustomization, into, () => this.run(kustomization, into, undefined, origin));
-    // Most kustomizations are only ever bases, so the last steps wait until something asks for their result.
-    const finished = lazy(() => {
-      const last: Accumulator = { ...into, gaps: [...into.gaps], faults: [...into.faults] };
-      withinLimits(kustomization, last, () => finish(stepOf(kustomization, last, undefined, origin)));
-      return last;
-    });
-    return {
-      asBase: into,
-      limit,
-      get accumulated() {
-        return finished();
-      },
-      get resources() {
-        return finished().resources;
-      },
-    };
+    return new Build(kustomization, into, limit);
   }
 
   private run(
@@ -169,17 +173,17 @@ export class KustomizeBuilder {
     const entries = kustomization.entries.filter(({ role }) => role === 'resource');
     if (entries.length === 0) return;
     into.budget.visit(into.resources.length);
-    const seen = new Map(into.resources.filter(isCertain).map((resource) => [identities(resource), resource]));
+    const seen = new Map(into.resources.filter(isCertain).map((resource) => [keyOfResource(resource), resource]));
     for (const entry of entries) {
       const added = this.resourcesOf(step, entry);
       into.arrivals.push({ at: lineHere(entry, referencedFrom) ?? entry.node, resources: added });
       into.budget.visit(added.length * STEPS_PER_INHERITED_OBJECT);
       let repeat: Fault | undefined;
       for (const resource of added) {
-        const first = isCertain(resource) ? seen.get(identities(resource)) : undefined;
+        const first = isCertain(resource) ? seen.get(keyOfResource(resource)) : undefined;
         if (first) repeat ??= duplicate(entry, first);
         else into.resources.push(resource);
-        if (!first && isCertain(resource)) seen.set(identities(resource), resource);
+        if (!first && isCertain(resource)) seen.set(keyOfResource(resource), resource);
       }
       if (repeat) fail(repeat);
       if (into.resources.length > LIMITS.buildObjects)

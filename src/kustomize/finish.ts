@@ -1,7 +1,6 @@
 // The last steps, which kustomize takes only for the kustomization that it is asked to build, and not for its bases.
 
-import type { FileText } from '../common/file.ts';
-import { lazy, memoize } from '../common/memo.ts';
+import { lazy } from '../common/memo.ts';
 import { getRaw, walk } from '../yaml/edit.ts';
 import { get, getFields, type Node } from '../yaml/node.ts';
 import { type Step, update } from './accumulator.ts';
@@ -38,11 +37,7 @@ export function finish(step: Step): void {
 
 const LOCAL_CONFIG = 'config.kubernetes.io/local-config';
 
-/** Looking for the word spares most objects a parse. */
-const mentionsLocalConfig = memoize(({ text }: FileText): boolean => text.includes('local-config'));
-
-function isLocalConfig({ isAsWritten, at, content }: Resource): boolean {
-  if (isAsWritten && !mentionsLocalConfig(at.file)) return false;
+function isLocalConfig({ content }: Resource): boolean {
   const mark = getFields(content(), 'metadata', 'annotations').get(LOCAL_CONFIG);
   return mark?.kind === 'scalar' && getRaw(mark) !== 'false';
 }

@@ -3,7 +3,7 @@
 import type { Fault } from '../common/fault.ts';
 import { memoize } from '../common/memo.ts';
 import { type KubeObject, objectOf } from '../kube/object.ts';
-import type { Problem, YamlFile } from '../yaml/document.ts';
+import type { Problem, YamlDocument, YamlFile } from '../yaml/document.ts';
 import { get, type Node } from '../yaml/node.ts';
 import { invalidFault } from './fault.ts';
 
@@ -19,6 +19,12 @@ export interface ObjectFile {
 
 export const isEmptyCollection = (node: Node | undefined): boolean =>
   (node?.kind === 'map' && node.fields.size === 0) || (node?.kind === 'list' && node.items.length === 0);
+
+const objectInDocument = (document: YamlDocument): KubeObject => ({
+  id: document.id,
+  at: document.at,
+  body: () => document.resourceNode(),
+});
 
 export const readObjects = memoize((file: YamlFile): ObjectFile => {
   const objects: KubeObject[] = [];
@@ -46,8 +52,7 @@ export const readObjects = memoize((file: YamlFile): ObjectFile => {
   for (const document of file.documents) {
     problem ??= document.problem;
     strictProblem ??= document.strictProblem;
-    if (document.shape !== 'empty')
-      pending.push({ id: document.id, at: document.at, body: () => document.resourceNode() });
+    if (document.shape !== 'empty') pending.push(objectInDocument(document));
   }
   // The items of a List come after the file's other documents.
   for (const object of pending) add(object);

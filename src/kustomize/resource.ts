@@ -11,7 +11,7 @@ import { type ObjectId, objectIdOf } from '../yaml/object-id.ts';
 import { hasPlaceholder } from '../yaml/placeholder.ts';
 
 export interface Resource extends KubeObject {
-  /** The body before `renames`. Overlays that only rename an object share this, and need not parse it. */
+  /** The body before `renames`. Overlays that only rename an object share this. */
   readonly content: () => Node | undefined;
   readonly renames: Renames | undefined;
   /** A patch may name it by any of these. */
@@ -19,8 +19,6 @@ export interface Resource extends KubeObject {
   readonly isPartial: boolean;
   /** A step that is not modelled may have renamed or removed it. */
   readonly isUnsure: boolean;
-  /** `content` is still what the file at `at` says. */
-  readonly isAsWritten: boolean;
   readonly notes: Notes;
 }
 
@@ -58,7 +56,6 @@ export const resourceOf = ({ id, at, body }: KubeObject, isPartial = false, note
   previousIds: NO_IDS,
   isPartial,
   isUnsure: false,
-  isAsWritten: false,
   notes,
 });
 
@@ -95,7 +92,7 @@ export function rename(resource: Resource, key: keyof Renames, value: Node | str
 /** For an edit that leaves the object's id alone. */
 export function withContent(resource: Resource, node: Node): Resource {
   const content = (): Node => node;
-  return { ...resource, content, body: renamedBody(content, resource.renames), isAsWritten: false };
+  return { ...resource, content, body: renamedBody(content, resource.renames) };
 }
 
 /** For an edit that may rename the object. */
@@ -106,7 +103,7 @@ export function withBody(resource: Resource, node: Node): Resource {
   const written = isIdUnknown ? resource.id : objectIdOf(node);
   const id = isSameId(written, resource.id) ? resource.id : written;
   const isUnsure = resource.isUnsure || isIdUnknown;
-  const edited = { ...resource, id, body, content: body, renames: undefined, isAsWritten: false, isUnsure };
+  const edited = { ...resource, id, body, content: body, renames: undefined, isUnsure };
   return id === resource.id ? edited : withNotes(edited, { isRenamedByEdit: true });
 }
 
@@ -116,7 +113,7 @@ const isSameId = (a: ObjectId, b: ObjectId): boolean =>
 /** Notes the current name, as most steps that may rename do. Replacements and `patchesJson6902` do not. */
 export function storePreviousId(resource: Resource): Resource {
   const { id, previousIds } = resource;
-  return previousIds.at(-1) === id ? resource : { ...resource, previousIds: [...previousIds, id] };
+  return previousIds.at(-1) === id ? resource : { ...resource, previousIds: previousIds.concat(id) };
 }
 
 export const isCertain = ({ isPartial, isUnsure }: Resource): boolean => !isPartial && !isUnsure;
@@ -139,7 +136,7 @@ export function withUnknownContent(resource: Resource, at: Span, why: Unverified
   // A second time would say nothing new, and a long chain of them would overflow the stack.
   if (resource.notes.isOpaque) content();
   const body = renamedBody(content, resource.renames);
-  return withNotes({ ...resource, content, body, isAsWritten: false }, { isOpaque: true });
+  return withNotes({ ...resource, content, body }, { isOpaque: true });
 }
 
 /** Names an object for a message. Another repository's files are never quoted. */

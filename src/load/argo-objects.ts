@@ -1,4 +1,4 @@
-// Which of the rendered objects the loader reads. It leaves the others unparsed.
+// Which of the rendered objects the loader reads.
 
 import { argoKindOf, isCrossplaneWrapper, isProviderConfig } from '../argocd/declaration.ts';
 import { isOperatorResource, isRepoServer, isSetController } from '../argocd/install/discover.ts';

@@ -4,9 +4,8 @@ import { upstreamInstall } from '../argocd/install/stubs.ts';
 import { unique } from '../common/collections.ts';
 import type { Fault } from '../common/fault.ts';
 import type { Gap } from '../common/gap.ts';
-import { lazy } from '../common/memo.ts';
 import type { UnverifiedReason } from '../common/unverified.ts';
-import { objectOf } from '../kube/object.ts';
+import { type KubeObject, objectOf } from '../kube/object.ts';
 import { withBases } from '../kustomize/accumulator.ts';
 import type { Build, KustomizeBuilder, Stubs } from '../kustomize/build.ts';
 import { nameOfEntry, repoOfEntry } from '../kustomize/charts.ts';
@@ -18,26 +17,30 @@ import { isKnownChart, knownChartObjects } from './known-charts.ts';
 import type { RenderOutput } from './output.ts';
 import { releaseOfInflated, valuesOf } from './releases.ts';
 
-/** Each part is computed on first use, since a build takes its last steps only when asked for its result. */
 export function renderBuild({ kustomization, appOverlay }: BuildInput, builder: KustomizeBuilder): RenderOutput {
-  const build = appOverlay ? builder.buildWith(kustomization, appOverlay) : builder.build(kustomization);
-  const gaps = lazy(() => unique(withBases(build.accumulated).flatMap((one) => one.gaps)));
-  const faults = lazy(() => faultsOfBuild(build));
-  return {
-    get objects() {
-      return build.resources;
-    },
-    get gaps() {
-      return gaps();
-    },
-    get faults() {
-      return faults();
-    },
-  };
+  return new BuildOutput(appOverlay ? builder.buildWith(kustomization, appOverlay) : builder.build(kustomization));
 }
 
-function faultsOfBuild(build: Build): Fault[] {
-  return unique(withBases(build.accumulated).flatMap(({ fileFaults, faults }) => [...fileFaults, ...faults]));
+/** Each part is computed on first use, since a build takes its last steps only when asked for its result. */
+class BuildOutput implements RenderOutput {
+  private allGaps: readonly Gap[] | undefined;
+  private allFaults: readonly Fault[] | undefined;
+
+  constructor(private readonly build: Build) {}
+
+  get objects(): readonly KubeObject[] {
+    return this.build.resources;
+  }
+
+  get gaps(): readonly Gap[] {
+    this.allGaps ??= unique(withBases(this.build.accumulated).flatMap(({ gaps }) => gaps));
+    return this.allGaps;
+  }
+
+  get faults(): readonly Fault[] {
+    this.allFaults ??= unique(withBases(this.build.accumulated).flatMap((one) => [...one.fileFaults, ...one.faults]));
+    return this.allFaults;
+  }
 }
 
 /** Stands until load/workloads.ts builds it again with the chart's objects. */

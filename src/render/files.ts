@@ -2,7 +2,9 @@
 
 import type { ManifestFile } from '../argocd/source/manifest-file.ts';
 import { isPresent } from '../common/collections.ts';
+import type { Fault } from '../common/fault.ts';
 import { startOfFile } from '../common/file.ts';
+import type { Gap } from '../common/gap.ts';
 import type { Jsonnet } from '../jsonnet/run.ts';
 import { type KubeObject, objectsIn } from '../kube/object.ts';
 import { type Problem, syntaxFaults, whyUnparsed } from '../yaml/document.ts';
@@ -14,7 +16,7 @@ import { joinOutputs, type RenderOutput } from './output.ts';
 export function renderFile({ file }: FileInput): RenderOutput {
   const { documents } = readYaml(file);
   const objects = documents.flatMap(objectsIn).filter(hasKind);
-  return withProblems(objects, documents.map(({ problem }) => problem).filter(isPresent));
+  return new FileOutput(objects, documents.map(({ problem }) => problem).filter(isPresent));
 }
 
 export async function renderDirectory(input: DirectoryInput, jsonnet: Jsonnet): Promise<RenderOutput> {
@@ -31,18 +33,23 @@ function outputOfManifest({ file, objects, problem, invalid, unreadable }: Manif
   if (unreadable) return { objects: [], gaps: [{ at: startOfFile(textOfFile(file)), why: unreadable }], faults: [] };
   const known = objects.filter(hasKind);
   if (invalid) return { objects: known, gaps: [{ at: invalid.at, why: 'fault' }], faults: [invalid] };
-  return withProblems(known, problem ? [problem] : []);
+  return new FileOutput(known, problem ? [problem] : []);
 }
 
 const hasKind = ({ id }: KubeObject): boolean => id.kind !== '';
 
 /** Telling a syntax error from a limit of ours takes two more parsers. Most loose files are never asked for that. */
-const withProblems = (objects: readonly KubeObject[], problems: readonly Problem[]): RenderOutput => ({
-  objects,
-  get gaps() {
-    return problems.map((problem) => ({ at: problem.at, why: whyUnparsed(problem) }));
-  },
-  get faults() {
-    return problems.flatMap((problem) => syntaxFaults(problem, 'Argo CD would report: Failed to unmarshal'));
-  },
-});
+class FileOutput implements RenderOutput {
+  constructor(
+    readonly objects: readonly KubeObject[],
+    private readonly problems: readonly Problem[],
+  ) {}
+
+  get gaps(): readonly Gap[] {
+    return this.problems.map((problem) => ({ at: problem.at, why: whyUnparsed(problem) }));
+  }
+
+  get faults(): readonly Fault[] {
+    return this.problems.flatMap((problem) => syntaxFaults(problem, 'Argo CD would report: Failed to unmarshal'));
+  }
+}

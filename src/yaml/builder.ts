@@ -182,28 +182,34 @@ export class NodeBuilder implements Events {
   }
 
   private addScalar(text: string, style: Scalar['style'], start: number, end: number): void {
-    const { file, nextAnchor, nextTag } = this;
+    const { nextAnchor, nextTag } = this;
     const implicit = style === 'plain' && nextTag === undefined;
     let value: Scalar['value'] = text;
     if (nextTag !== undefined) value = taggedValue(nextTag, text, start, end);
     else if (implicit) value = this.dialect === 'json' ? plainScalar(text) : resourceScalar(text);
+    if (implicit && typeof value === 'boolean' && resourceScalar(text) !== value) this.dependsOnDialect = true;
     this.nextAnchor = undefined;
     this.nextTag = undefined;
     this.lastEnd = end;
     this.size++;
-    const keyStart = this.top?.keyStart ?? -1;
-    const keyEnd = this.top?.keyEnd ?? -1;
-    if (implicit && typeof value === 'boolean' && resourceScalar(text) !== value) this.dependsOnDialect = true;
-    const node: Scalar = { kind: 'scalar', file, start, end, keyStart, keyEnd, value, text, style };
-    if (nextAnchor) nextAnchor.node = node;
     if (this.atKey()) {
+      // Half of all scalars are keys, which need no node unless an alias may name them.
+      if (nextAnchor) nextAnchor.node = this.newScalar(value, text, style, start, end);
       this.setKey(value, text, implicit || nextTag === 'tag:yaml.org,2002:merge', start, end);
       return;
     }
+    const node = this.newScalar(value, text, style, start, end);
+    if (nextAnchor) nextAnchor.node = node;
     if (typeof value === 'number' && !Number.isFinite(value) && !this.inAnnotations()) {
       this.notJson ??= new ReadError('rejected', `${text} is a number that JSON cannot hold; quote it`, start, end);
     }
     this.add(node, 0);
+  }
+
+  private newScalar(value: Scalar['value'], text: string, style: Scalar['style'], start: number, end: number): Scalar {
+    const keyStart = this.top?.keyStart ?? -1;
+    const keyEnd = this.top?.keyEnd ?? -1;
+    return { kind: 'scalar', file: this.file, start, end, keyStart, keyEnd, value, text, style };
   }
 
   private setKey(value: Scalar['value'], text: string, implicit: boolean, start: number, end: number): void {

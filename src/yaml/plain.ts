@@ -38,7 +38,7 @@ export function resourceScalar(text: string): Value {
 
 export function isTimestamp(text: string): boolean {
   // Every unquoted value of a build is asked, and few have a dash after the year.
-  if (text[4] !== '-') return false;
+  if (text.charAt(4) !== '-') return false;
   const [, year, month, day] = TIMESTAMP.exec(text) ?? [];
   if (year === undefined) return false;
   return new Date(Date.UTC(Number(year), Number(month) - 1, Number(day))).getUTCMonth() === Number(month) - 1;

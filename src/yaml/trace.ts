@@ -48,14 +48,23 @@ const MOST_CANDIDATES = 500;
 
 /** The likeliest place where `data` states a value. `hint` is the action that printed it, `owner` the object's name. */
 function findDatum(data: readonly Node[], name: string, key: string, hint: string, owner: string): Node | undefined {
-  const score = ({ node, key: own, owners }: Datum): number => {
-    const isNamed = own !== '' && (own === key || hint.includes(`.${own}`) || hint.includes(`"${own}"`));
-    const isOwners = owners.includes(owner);
-    return (isNamed ? 2 : own ? 0.5 : 0) + (isOwners ? 1 : 0) + (node.file.origin.download ? 0 : 0.25);
+  const isInHint = (own: string): boolean =>
+    hint.includes(own) && (hint.includes(`.${own}`) || hint.includes(`"${own}"`));
+  const scoreOf = ({ node, key: own, owners }: Datum): number => {
+    const ofKey = own === key || isInHint(own) ? 2 : 0.5;
+    return (own === '' ? 0 : ofKey) + (owners.includes(owner) ? 1 : 0) + (node.file.origin.download ? 0 : 0.25);
   };
-  const candidates = data.flatMap((node) => indexOf(node).get(name)?.slice(0, MOST_CANDIDATES) ?? []);
-  const scores = candidates.map(score);
-  return candidates[scores.indexOf(Math.max(...scores))]?.node;
+  let best: Node | undefined;
+  let bestScore = -1;
+  for (const values of data) {
+    for (const datum of indexOf(values).get(name)?.slice(0, MOST_CANDIDATES) ?? []) {
+      const score = scoreOf(datum);
+      if (score <= bestScore) continue;
+      best = datum.node;
+      bestScore = score;
+    }
+  }
+  return best;
 }
 
 /** Whether an action names a key, as a whole word. */

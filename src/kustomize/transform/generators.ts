@@ -170,6 +170,6 @@ function absorb(old: Resource, made: Resource, keepsData: boolean): Resource {
       metadata,
     );
   });
-  const absorbed = { ...old, body, content: body, renames: undefined, isAsWritten: false };
+  const absorbed = { ...old, body, content: body, renames: undefined };
   return withNotes(absorbed, { needsHash: old.notes.needsHash && made.notes.needsHash });
 }

@@ -9,7 +9,6 @@ import { unique } from '../../../common/collections.ts';
 import { describeNonString, nonStringsIn } from '../../../kube/metadata.ts';
 import type { Model } from '../../../load/model.ts';
 import { get, isNull } from '../../../yaml/node.ts';
-import { textOfFile } from '../../../yaml/read.ts';
 import { type Diagnostic, errorIf } from '../../diagnostic.ts';
 
 /** The fields that Argo CD reads as strings, to add its own entry (SetAppInstance). */
@@ -31,11 +30,10 @@ export const failsTracking = (field: 'labels' | 'annotations', sources: readonly
 
 export function* untrackable(files: readonly ManifestFile[], sources: Source[], model: Model): Generator<Diagnostic> {
   const isMethodKnown = installsOf(sources, model).every(({ settings }) => settings !== undefined);
+  const objects = files.flatMap((one) => one.objects).filter(({ id }) => id.kind !== 'CustomResourceDefinition');
   for (const field of ['annotations', 'labels'] as const) {
     if (!failsTracking(field, sources, model)) continue;
-    // Looking for the word first spares most files a parse.
-    const objects = files.filter(({ file }) => textOfFile(file).text.includes(field)).flatMap((one) => one.objects);
-    for (const { id, body } of objects.filter((object) => object.id.kind !== 'CustomResourceDefinition')) {
+    for (const { id, body } of objects) {
       for (const [what, at] of nonStringsIn(get(body(), 'metadata'), field)) {
         // What the API server refuses too is reported with the app or the project itself.
         if (argoKindOf(id) && !isNull(at)) continue;

@@ -1,5 +1,6 @@
 // A chart in a tree: its metadata, its default values and its dependencies.
 
+import { unique } from '../common/collections.ts';
 import { type Span, startOfPath, type TreeFile } from '../common/file.ts';
 import { isUnverified } from '../common/unverified.ts';
 import { compileGlob } from '../golang/glob.ts';
@@ -105,21 +106,22 @@ function ignoredBy(ignoreFile: TreeFile | undefined, path: string): Span | undef
 async function vendoredIn(tree: Tree, path: string, listed: readonly Node[]): Promise<(name: string) => boolean> {
   const folder = tree.lookup(path);
   if (folder.kind !== 'directory') return () => folder.kind === 'submodule';
-  const wanted = listed.map((node) => getString(node, 'name'));
+  const wanted = unique(listed.map((node) => getString(node, 'name')));
   const nameOf = async (child: string): Promise<string | undefined> => {
     const childPath = joinPath(folder.path, child);
     if (!child.endsWith('.tgz')) return getString(firstNode(await readFileAt(tree, `${childPath}/Chart.yaml`)), 'name');
     // Most archives keep the name that Helm gave them, and need not be unpacked.
-    return wanted.find((name) => isArchiveOf(child, name)) ?? nameInArchive(await readFileAt(tree, childPath));
+    const fitting = wanted.filter((name) => isArchiveOf(child, name));
+    return fitting.length === 1 ? fitting[0] : nameInArchive(await readFileAt(tree, childPath));
   };
   const names = await Promise.all(tree.children(folder.path).map(async (child) => (await nameOf(child)) || child));
   // An archive that cannot be read is left with its file name.
   return (one) => names.some((name) => name === one || (name.endsWith('.tgz') && name.startsWith(one)));
 }
 
-/** Whether a file is named NAME-VERSION.tgz. */
+/** Whether a file is named NAME-VERSION.tgz. Only a full version may have a suffix, as api-v2-1.0.0.tgz is not api's. */
 export const isArchiveOf = (file: string, name: string): boolean =>
-  file.startsWith(name) && /^-v?\d[^/]*\.tgz$/.test(file.slice(name.length));
+  file.startsWith(name) && /^-v?\d+(\.\d+|\.\d+\.\d+([-+][^/]+)?)?\.tgz$/.test(file.slice(name.length));
 
 function nameInArchive(file: TreeFile | undefined): string | undefined {
   const entries = file && unpack(file.bytes);

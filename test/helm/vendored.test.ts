@@ -11,6 +11,7 @@ test.each([
   ['redis-patched.tgz', 'redis', []],
   ['cache.tgz', 'redis', []],
   ['redis-ha-1.0.0.tgz', 'redis-ha', MISSING],
+  ['redis-v2-1.0.0.tgz', 'redis-v2', MISSING],
 ])('the dependency redis, with %s holding the chart %s', async (file, name, expected) => {
   const world = await worldOf({
     'apps/shop.yaml': app('shop', 'path: shop'),
@@ -19,3 +20,17 @@ test.each([
   });
   expect((await lintIn(world)).findings).toEqual(expected);
 });
+
+test.each(['api-v2', 'api-2fa', 'api-1.20', 'api-1.2.3'])(
+  'the dependencies api and %s, both vendored',
+  async (name) => {
+    const dependencies = `[{ name: api, version: 1.0.0 }, { name: ${name}, version: 1.0.0 }]`;
+    const world = await worldOf({
+      'apps/shop.yaml': app('shop', 'path: shop'),
+      'shop/Chart.yaml': `apiVersion: v2\nname: shop\nversion: 1.0.0\ndependencies: ${dependencies}\n`,
+      'shop/charts/api-1.0.0.tgz': archiveOf('api'),
+      [`shop/charts/${name}-1.0.0.tgz`]: archiveOf(name),
+    });
+    expect((await lintIn(world)).findings).toEqual([]);
+  },
+);

@@ -4,7 +4,7 @@ import { readFileAt } from '../tree/read.ts';
 import { type ChartRequest, type ChartSource, notLookedUp } from '../tree/registry/pull.ts';
 import type { Tree } from '../tree/tree.ts';
 import { getRaw } from '../yaml/edit.ts';
-import { get, getItems, getString, getText, type Node } from '../yaml/node.ts';
+import { get, getFields, getItems, getString, getText, type Node } from '../yaml/node.ts';
 import { hasPlaceholder } from '../yaml/placeholder.ts';
 import type { Entry, InflatedChart, Kustomization } from './kustomization.ts';
 import { fromLegacyChart } from './legacy-chart.ts';
@@ -22,7 +22,8 @@ export function chartsOf({
     const home = joinPath(directory, chartHome?.value ?? 'charts');
     const isPinned = getText(node, 'repo') && getText(node, 'version');
     const path = joinPath(home, isPinned ? `${name}-${getString(node, 'version')}/${name}` : name);
-    return { node, at, chartHome, home, path, isLocal: tree.lookup(path).kind === 'directory' };
+    const isLocal = !isNameless(node) && tree.lookup(path).kind === 'directory';
+    return { node, at, chartHome, home, path, isLocal };
   };
   const current = get(file?.node, 'helmCharts');
   const legacy = get(file?.node, 'helmChartInflationGenerator');
@@ -36,7 +37,16 @@ export function chartsOf({
   ];
 }
 
-export const nameOfEntry = (chart: Node): string => getString(chart, 'name');
+/** Go matches the keys of a builtin's config in any case. */
+const nameKeyOf = (chart: Node): string =>
+  [...getFields(chart).keys()].find((key) => key.toLowerCase() === 'name') ?? 'name';
+
+export function isNameless(chart: Node): boolean {
+  const name = get(chart, nameKeyOf(chart));
+  return chart.kind === 'map' && name?.kind !== 'unknown' && getRaw(name) === '';
+}
+
+export const nameOfEntry = (chart: Node): string => getString(chart, nameKeyOf(chart));
 export const repoOfEntry = (chart: Node): Node | undefined => get(chart, 'repo');
 export const versionOfEntry = (chart: Node): Node | undefined => get(chart, 'version');
 

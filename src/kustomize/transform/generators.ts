@@ -17,6 +17,7 @@ import {
   update,
 } from '../accumulator.ts';
 import type { Inflation } from '../build.ts';
+import { isNameless } from '../charts.ts';
 import { decodeLoosely } from '../decode.ts';
 import { invalidFault } from '../fault.ts';
 import { type InflatedChart, pluginsIn } from '../kustomization.ts';
@@ -51,9 +52,7 @@ export function generate(step: Step, node: Node, inflate: (chart: InflatedChart)
 }
 
 function addChart(step: Step, { node }: InflatedChart, { objects, gaps }: Inflation): void {
-  // Go matches the keys of a builtin's config in any case.
-  const isNameless = node.kind === 'map' && ![...node.fields.keys()].some((key) => key.toLowerCase() === 'name');
-  if (isNameless) step.fail(invalidFault(node, 'the chart has no name', 'chart name cannot be empty'));
+  if (isNameless(node)) step.fail(invalidFault(node, 'the chart has no name', 'chart name cannot be empty'));
   const { into } = step;
   for (const gap of gaps) addGap(into, gap);
   const at = get(node, 'name') ?? node;

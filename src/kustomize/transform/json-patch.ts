@@ -94,7 +94,8 @@ export function applyJsonPatch(body: Node, operations: readonly Node[]): Node | 
 }
 
 export function helpWithOperation(verb: string): string {
-  if (verb === 'test') return 'The value there is another. Kustomize would report: test failed';
+  if (verb === 'test')
+    return 'The path must exist and hold that value. Kustomize would report: test failed, or is missing path';
   if (verb === 'remove') return 'The path must exist. Kustomize would report: nonexistent key, or doc is missing path';
   if (['add', 'replace', 'copy', 'move'].includes(verb))
     return 'Every step of the path but the last must exist. Kustomize would report: operation does not apply: doc is missing path';

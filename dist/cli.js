@@ -40868,16 +40868,17 @@ function ignoredBy(ignoreFile, path2) {
 async function vendoredIn(tree, path2, listed) {
   const folder = tree.lookup(path2);
   if (folder.kind !== "directory") return () => folder.kind === "submodule";
-  const wanted = listed.map((node) => getString(node, "name"));
+  const wanted = unique(listed.map((node) => getString(node, "name")));
   const nameOf3 = async (child) => {
     const childPath = joinPath(folder.path, child);
     if (!child.endsWith(".tgz")) return getString(firstNode(await readFileAt(tree, `${childPath}/Chart.yaml`)), "name");
-    return wanted.find((name2) => isArchiveOf(child, name2)) ?? nameInArchive(await readFileAt(tree, childPath));
+    const fitting = wanted.filter((name2) => isArchiveOf(child, name2));
+    return fitting.length === 1 ? fitting[0] : nameInArchive(await readFileAt(tree, childPath));
   };
   const names2 = await Promise.all(tree.children(folder.path).map(async (child) => await nameOf3(child) || child));
   return (one) => names2.some((name2) => name2 === one || name2.endsWith(".tgz") && name2.startsWith(one));
 }
-var isArchiveOf = (file, name2) => file.startsWith(name2) && /^-v?\d[^/]*\.tgz$/.test(file.slice(name2.length));
+var isArchiveOf = (file, name2) => file.startsWith(name2) && /^-v?\d+(\.\d+|\.\d+\.\d+([-+][^/]+)?)?\.tgz$/.test(file.slice(name2.length));
 function nameInArchive(file) {
   const entries = file && unpack(file.bytes);
   if (!file || !entries || isUnverified(entries)) return void 0;
@@ -50050,6 +50051,13 @@ var PATCH = struct("path patch", { target: SELECTOR, options: { map: "boolean" }
 var IMAGE = struct("name newName newTag tagSuffix digest");
 var IMAGES = { list: IMAGE };
 var REPLICA = struct("name", { count: "number" });
+var HELM_GLOBALS = struct("chartHome configHome");
+var HELM_CHART = struct("name version repo releaseName namespace valuesFile valuesMerge kubeVersion nameTemplate", {
+  ...each("additionalValuesFiles apiVersions", STRINGS),
+  ...each("includeCRDs skipHooks skipTests debug devel", "boolean"),
+  valuesInline: { map: "any" }
+});
+var CHART_GENERATOR = { fields: new Map([...HELM_GLOBALS.fields, ...HELM_CHART.fields]) };
 var FIELD_SPECS = { list: struct("group version kind path", { create: "boolean" }) };
 var FIELD_OPTIONS = struct("delimiter encoding", { index: "number", create: "boolean" });
 var GENERATOR_OPTIONS = struct("", {
@@ -50084,14 +50092,8 @@ var KUSTOMIZATION = struct("apiVersion kind namePrefix nameSuffix namespace", {
   configMapGenerator: { list: struct("name namespace behavior env", GENERATOR) },
   secretGenerator: { list: struct("name namespace behavior env type", GENERATOR) },
   generatorOptions: GENERATOR_OPTIONS,
-  helmGlobals: struct("chartHome configHome"),
-  helmCharts: {
-    list: struct("name version repo releaseName namespace valuesFile valuesMerge kubeVersion nameTemplate", {
-      ...each("additionalValuesFiles apiVersions", STRINGS),
-      ...each("includeCRDs skipHooks skipTests debug devel", "boolean"),
-      valuesInline: { map: "any" }
-    })
-  },
+  helmGlobals: HELM_GLOBALS,
+  helmCharts: { list: HELM_CHART },
   helmChartInflationGenerator: {
     list: struct(
       "chartName chartVersion chartRepoUrl chartHome chartRepoName helmBin helmHome values valuesMerge releaseName releaseNamespace",
@@ -53744,7 +53746,8 @@ function chartsOf({
     const home = joinPath(directory, chartHome?.value ?? "charts");
     const isPinned = getText(node, "repo") && getText(node, "version");
     const path2 = joinPath(home, isPinned ? `${name2}-${getString(node, "version")}/${name2}` : name2);
-    return { node, at: at2, chartHome, home, path: path2, isLocal: tree.lookup(path2).kind === "directory" };
+    const isLocal = !isNameless(node) && tree.lookup(path2).kind === "directory";
+    return { node, at: at2, chartHome, home, path: path2, isLocal };
   };
   const current = get(file?.node, "helmCharts");
   const legacy = get(file?.node, "helmChartInflationGenerator");
@@ -53755,6 +53758,15 @@ function chartsOf({
     ...legacy ? getItems(legacy).map((chart) => locate2(fromLegacyChart(chart), legacy, globals)) : [],
     ...builtin.map(({ entry, object }) => locate2(object, entry.node, object))
   ];
+}
+function withChartKeysRespelt(config) {
+  if (builtinKind(config) !== "HelmChartInflationGenerator") return config;
+  const properName = (key) => CHART_GENERATOR.fields.get(key.toLowerCase())?.name ?? key;
+  return newMapping(config, new Map([...getFields(config)].map(([key, value]) => [properName(key), value])));
+}
+function isNameless(chart) {
+  const name2 = get(chart, "name");
+  return chart.kind === "map" && name2?.kind !== "unknown" && getRaw(name2) === "";
 }
 var nameOfEntry = (chart) => getString(chart, "name");
 var repoOfEntry = (chart) => get(chart, "repo");
@@ -56813,8 +56825,7 @@ function generate(step, node, inflate) {
   }
 }
 function addChart(step, { node }, { objects, gaps }) {
-  const isNameless = node.kind === "map" && ![...node.fields.keys()].some((key) => key.toLowerCase() === "name");
-  if (isNameless) step.fail(invalidFault(node, "the chart has no name", "chart name cannot be empty"));
+  if (isNameless(node)) step.fail(invalidFault(node, "the chart has no name", "chart name cannot be empty"));
   const { into } = step;
   for (const gap of gaps) addGap(into, gap);
   const at2 = get(node, "name") ?? node;
@@ -57237,7 +57248,8 @@ function applyJsonPatch(body, operations) {
   return current;
 }
 function helpWithOperation(verb) {
-  if (verb === "test") return "The value there is another. Kustomize would report: test failed";
+  if (verb === "test")
+    return "The path must exist and hold that value. Kustomize would report: test failed, or is missing path";
   if (verb === "remove") return "The path must exist. Kustomize would report: nonexistent key, or doc is missing path";
   if (["add", "replace", "copy", "move"].includes(verb))
     return "Every step of the path but the last must exist. Kustomize would report: operation does not apply: doc is missing path";
@@ -58883,7 +58895,7 @@ var KustomizeGraph = class {
     for (const entry of listing.entries.filter(({ role }) => role === "plugin")) {
       const objects = await configsBehind(entry, /* @__PURE__ */ new Set());
       if (objects.includes(void 0)) unknownPlugins.push(entry);
-      for (const object of objects) if (object) plugins2.push({ entry, object });
+      for (const object of objects) if (object) plugins2.push({ entry, object: withChartKeysRespelt(object) });
     }
     const inConfigs = plugins2.flatMap(({ object }) => referencesOfBuiltin(object));
     const resolved = [...listing.entries, ...await this.resolve(tree, directory, inConfigs)];

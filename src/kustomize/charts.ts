@@ -3,12 +3,13 @@ import { isWithin, joinPath, relativePath } from '../tree/paths.ts';
 import { readFileAt } from '../tree/read.ts';
 import { type ChartRequest, type ChartSource, notLookedUp } from '../tree/registry/pull.ts';
 import type { Tree } from '../tree/tree.ts';
-import { getRaw } from '../yaml/edit.ts';
+import { getRaw, newMapping } from '../yaml/edit.ts';
 import { get, getFields, getItems, getString, getText, type Node } from '../yaml/node.ts';
 import { hasPlaceholder } from '../yaml/placeholder.ts';
 import type { Entry, InflatedChart, Kustomization } from './kustomization.ts';
 import { fromLegacyChart } from './legacy-chart.ts';
 import { builtinKind } from './references.ts';
+import { CHART_GENERATOR } from './schema.ts';
 
 export function chartsOf({
   tree,
@@ -37,16 +38,19 @@ export function chartsOf({
   ];
 }
 
-/** Go matches the keys of a builtin's config in any case. */
-const nameKeyOf = (chart: Node): string =>
-  [...getFields(chart).keys()].find((key) => key.toLowerCase() === 'name') ?? 'name';
+/** Go matches the keys of a builtin's config in any case. Those of the other builtins are decoded when they run. */
+export function withChartKeysRespelt(config: Node): Node {
+  if (builtinKind(config) !== 'HelmChartInflationGenerator') return config;
+  const properName = (key: string): string => CHART_GENERATOR.fields.get(key.toLowerCase())?.name ?? key;
+  return newMapping(config, new Map([...getFields(config)].map(([key, value]) => [properName(key), value])));
+}
 
 export function isNameless(chart: Node): boolean {
-  const name = get(chart, nameKeyOf(chart));
+  const name = get(chart, 'name');
   return chart.kind === 'map' && name?.kind !== 'unknown' && getRaw(name) === '';
 }
 
-export const nameOfEntry = (chart: Node): string => getString(chart, nameKeyOf(chart));
+export const nameOfEntry = (chart: Node): string => getString(chart, 'name');
 export const repoOfEntry = (chart: Node): Node | undefined => get(chart, 'repo');
 export const versionOfEntry = (chart: Node): Node | undefined => get(chart, 'version');
 

@@ -7,7 +7,7 @@ import { whyUnreadable } from '../tree/read.ts';
 import type { Tree } from '../tree/tree.ts';
 import { getItems, getText, type Mapping, type Node } from '../yaml/node.ts';
 import { readYaml } from '../yaml/read.ts';
-import { afterPulling, chartsOf, withPull } from './charts.ts';
+import { afterPulling, chartsOf, withChartKeysRespelt, withPull } from './charts.ts';
 import { kustomizationFilesIn, readKustomizationFile } from './file.ts';
 import type { Entry, Kustomization, PluginConfig, Reference } from './kustomization.ts';
 import { readObjects } from './objects.ts';
@@ -114,7 +114,7 @@ export class KustomizeGraph {
     for (const entry of listing.entries.filter(({ role }) => role === 'plugin')) {
       const objects = await configsBehind(entry, new Set());
       if (objects.includes(undefined)) unknownPlugins.push(entry);
-      for (const object of objects) if (object) plugins.push({ entry, object });
+      for (const object of objects) if (object) plugins.push({ entry, object: withChartKeysRespelt(object) });
     }
     const inConfigs = plugins.flatMap(({ object }) => referencesOfBuiltin(object));
     const resolved = [...listing.entries, ...(await this.resolve(tree, directory, inConfigs))];

@@ -29,6 +29,14 @@ const PATCH = struct('path patch', { target: SELECTOR, options: { map: 'boolean'
 const IMAGE = struct('name newName newTag tagSuffix digest');
 const IMAGES: Type = { list: IMAGE };
 const REPLICA = struct('name', { count: 'number' });
+const HELM_GLOBALS = struct('chartHome configHome');
+const HELM_CHART = struct('name version repo releaseName namespace valuesFile valuesMerge kubeVersion nameTemplate', {
+  ...each('additionalValuesFiles apiVersions', STRINGS),
+  ...each('includeCRDs skipHooks skipTests debug devel', 'boolean'),
+  valuesInline: { map: 'any' },
+});
+/** The config of the builtin HelmChartInflationGenerator. */
+export const CHART_GENERATOR: Struct = { fields: new Map([...HELM_GLOBALS.fields, ...HELM_CHART.fields]) };
 const FIELD_SPECS: Type = { list: struct('group version kind path', { create: 'boolean' }) };
 const FIELD_OPTIONS = struct('delimiter encoding', { index: 'number', create: 'boolean' });
 const GENERATOR_OPTIONS = struct('', {
@@ -65,14 +73,8 @@ export const KUSTOMIZATION = struct('apiVersion kind namePrefix nameSuffix names
   configMapGenerator: { list: struct('name namespace behavior env', GENERATOR) },
   secretGenerator: { list: struct('name namespace behavior env type', GENERATOR) },
   generatorOptions: GENERATOR_OPTIONS,
-  helmGlobals: struct('chartHome configHome'),
-  helmCharts: {
-    list: struct('name version repo releaseName namespace valuesFile valuesMerge kubeVersion nameTemplate', {
-      ...each('additionalValuesFiles apiVersions', STRINGS),
-      ...each('includeCRDs skipHooks skipTests debug devel', 'boolean'),
-      valuesInline: { map: 'any' },
-    }),
-  },
+  helmGlobals: HELM_GLOBALS,
+  helmCharts: { list: HELM_CHART },
   helmChartInflationGenerator: {
     list: struct(
       'chartName chartVersion chartRepoUrl chartHome chartRepoName helmBin helmHome values valuesMerge releaseName releaseNamespace',

@@ -40815,6 +40815,7 @@ async function pullDependency(node, lock, source) {
 var isChart = (tree, path2) => tree.lookup(joinPath(path2, "Chart.yaml")).kind === "file";
 var nameOfChart = ({ tree, path: path2 }) => path2 || (tree.origin.download?.name ?? ".");
 var startOfChart = ({ path: path2, tree, metadata }) => metadata ?? startOfPath(joinPath(path2, "Chart.yaml"), tree.origin);
+var keyOfDependency = ({ node, name: name2 }) => getString(node, "alias") || name2;
 var listedDependencies = (metadata, requirements) => getItems(get(metadata, "dependencies") ?? get(requirements, "dependencies"));
 async function loadChart(tree, path2, source) {
   const read = (name2) => readFileAt(tree, joinPath(path2, name2));
@@ -41907,7 +41908,7 @@ function discovers(rule2, { folder }, versions) {
   );
   return mayMatchUnseen ? void 0 : false;
 }
-var withParents = (path2) => path2.split("/").map((_3, index2, parts) => parts.slice(0, index2 + 1).join("/"));
+var withParents = (path2) => [path2, ...foldersAbove(path2).filter((folder) => folder !== "")];
 function wouldDiscover(rule2, { folder }, path2) {
   if (rule2?.pattern === void 0 || folder?.kind !== "found") return false;
   const whole = joinPath(folder.path, rule2.pattern.replace(/^\/+/, ""));
@@ -50492,6 +50493,20 @@ var isInTool = ({ file, start }, source) => TOOLS.some((tool) => {
   return key?.file === file && key.keyStart <= start && start < key.end;
 });
 
+// src/load/questions.ts
+var Questions = class {
+  asked = /* @__PURE__ */ new Map();
+  /** A question is put only once for each key. The answer must be plain data. */
+  ask(input, key, question) {
+    return cached(this.asked, key, () => ({ question, answer: question(input) })).answer;
+  }
+  haveSameAnswersIn(input) {
+    return [...this.asked.values()].every(
+      ({ question, answer }) => JSON.stringify(question(input)) === JSON.stringify(answer)
+    );
+  }
+};
+
 // src/load/facts.ts
 var versionsIn = ({ installs }) => installs.flatMap(({ versions }) => versions);
 var AssumedFacts = class {
@@ -50499,15 +50514,13 @@ var AssumedFacts = class {
     this.facts = facts;
   }
   facts;
-  asked = /* @__PURE__ */ new Map();
+  questions = new Questions();
   ask(key, question) {
-    return cached(this.asked, key, () => ({ question, answer: question(this.facts) })).answer;
+    return this.questions.ask(this.facts, key, question);
   }
   /** Whether these facts give the same answer to every question that was asked. */
   holdUnder(facts) {
-    return [...this.asked.values()].every(
-      ({ question, answer }) => JSON.stringify(question(facts)) === JSON.stringify(answer)
-    );
+    return this.questions.haveSameAnswersIn(facts);
   }
   is(feature, holds4) {
     return this.ask(`${feature} ${holds4}`, (facts) => featureHolds(versionsIn(facts), feature) === holds4);
@@ -53769,16 +53782,14 @@ function isNameless(chart) {
   return chart.kind === "map" && name2?.kind !== "unknown" && getRaw(name2) === "";
 }
 var nameOfEntry = (chart) => getString(chart, "name");
-var repoOfEntry = (chart) => get(chart, "repo");
-var versionOfEntry = (chart) => get(chart, "version");
 function absentPathOf({ node, path: path2, isLocal }, tree) {
-  if (!isLocal) return repoOfEntry(node) ? void 0 : path2;
+  if (!isLocal) return get(node, "repo") ? void 0 : path2;
   const defaults = joinPath(path2, "values.yaml");
   return tree.lookup(defaults).kind === "missing" ? defaults : void 0;
 }
 async function withPull(chart, source) {
   const { node, isLocal } = chart;
-  const [repo, name2, version] = [getRaw(repoOfEntry(node)), nameOfEntry(node), getRaw(versionOfEntry(node))];
+  const [repo, name2, version] = [getRaw(node, "repo"), nameOfEntry(node), getRaw(node, "version")];
   if (isLocal || repo === "") return chart;
   if (name2 === "" || hasPlaceholder(`${repo} ${name2} ${version}`))
     return { ...chart, remote: { pulled: notLookedUp(`${repo} ${name2}`, "it is not named in full") } };
@@ -54309,9 +54320,9 @@ var NOT_INFLATED = { reason: "transformer", message: "its chart is not inflated"
 function gapOfChart({ node, isLocal, remote }) {
   const pulled = remote?.pulled;
   if (isLocal || pulled?.status === "found") return { at: node, why: NOT_INFLATED };
-  return pulled?.status === "unverified" ? { at: repoOfEntry(node), why: pulled.why } : { at: node, why: "fault" };
+  return pulled?.status === "unverified" ? { at: get(node, "repo"), why: pulled.why } : { at: node, why: "fault" };
 }
-var isKnownEntry = ({ node }) => isKnownChart(getRaw(repoOfEntry(node)), nameOfEntry(node));
+var isKnownEntry = ({ node }) => isKnownChart(getRaw(node, "repo"), nameOfEntry(node));
 var STUBS = {
   forEntry: ({ node }) => upstreamInstall(node),
   forChart(chart, { kustomization }) {
@@ -54702,7 +54713,7 @@ function differsBetweenHelms({ message: message2, isAboutMissingKey }, chart, ke
 }
 function prefixOf(name2, chart, values) {
   if (name2 === getString(chart.metadata, "name")) return [];
-  const direct = chart.dependencies.map(({ node, name: own }) => getString(node, "alias") || own);
+  const direct = chart.dependencies.map(keyOfDependency);
   const parent = direct.includes(name2) ? void 0 : direct.find((one) => get(values, one, name2));
   return parent ? [parent, name2] : [name2];
 }
@@ -55306,7 +55317,7 @@ function renderKnownDependencies(input, values) {
   return chart.dependencies.flatMap((dependency) => {
     const { node, name: name2 } = dependency;
     if (!isKnownDependency(dependency)) return [];
-    const key = getString(node, "alias") || name2;
+    const key = keyOfDependency(dependency);
     const global2 = compose(node, { global: get(values, "global") });
     const own = mergePatch(get(values, key), global2);
     if (!isEnabled(node, mergePatch(values, compose(node, { [key]: own })))) return [];
@@ -59831,9 +59842,6 @@ function isBelowKustomization(tree, path2) {
   return foldersAbove(path2).some((folder) => kustomizationFilesIn(tree, folder).length > 0);
 }
 
-// src/load/expansion-cache.ts
-import { isDeepStrictEqual as isDeepStrictEqual4 } from "node:util";
-
 // src/argocd/appset/context.ts
 var SetStopped = class extends Error {
 };
@@ -61541,25 +61549,24 @@ async function expandOrReuse(set3, context) {
     const { expansion: expansion2 } = earlier;
     return { ...expansion2, set: set3, apps: expansion2.apps.map((app) => ({ ...app, set: set3 })) };
   }
-  const answers = /* @__PURE__ */ new Map();
-  const ask = (key, question) => cached(answers, key, () => ({ question, answer: question(context) })).answer;
+  const questions = new Questions();
   let readsGit = false;
   const expansion = await expand3(set3, {
-    may: (feature) => ask(`may ${feature}`, (one) => one.may(feature)),
-    isSwitchedOn: (parameter) => ask(`on ${parameter}`, (one) => one.isSwitchedOn(parameter)),
-    showsSettings: () => ask("settings", (one) => one.showsSettings()),
-    clusters: () => ask("clusters", (one) => one.clusters()),
+    may: (feature) => questions.ask(context, `may ${feature}`, (one) => one.may(feature)),
+    isSwitchedOn: (parameter) => questions.ask(context, `on ${parameter}`, (one) => one.isSwitchedOn(parameter)),
+    showsSettings: () => questions.ask(context, "settings", (one) => one.showsSettings()),
+    clusters: () => questions.ask(context, "clusters", (one) => one.clusters()),
     locate(repoURL, revision) {
       readsGit = true;
       return context.locate(repoURL, revision);
     }
   });
-  if (!readsGit) earlierExpansions.set(set3.node, { expansion, answers: [...answers.values()] });
+  if (!readsGit) earlierExpansions.set(set3.node, { expansion, questions });
   return expansion;
 }
-function stillHolds({ expansion, answers }, set3, context) {
+function stillHolds({ expansion, questions }, set3, context) {
   const isSameSet = expansion.set.isPartial === set3.isPartial && expansion.set.referencedFrom === set3.referencedFrom;
-  return isSameSet && answers.every(({ question, answer }) => isDeepStrictEqual4(question(context), answer));
+  return isSameSet && questions.haveSameAnswersIn(context);
 }
 
 // src/load/release-lines.ts
@@ -63977,7 +63984,6 @@ function pairsOf2(head, base) {
   }
   return [...best].map(([release, { before }]) => [release, before]);
 }
-var keyOfDependency = ({ node, name: name2 }) => getString(node, "alias") || name2;
 var versionOfDependency = ({ node, remote }) => remote?.pulled.status === "found" ? remote.pulled.version : getRaw(node, "version");
 function movesBetween(before, after) {
   const isThirdParty = after.tree.origin.kind === "foreign" || after.path !== before.path;
@@ -69193,7 +69199,7 @@ function chartsOfSource({ chart, targetRevision, revision, contents }) {
     })),
     ...entries.map(({ node, remote }) => ({
       name: nameOfEntry(node),
-      version: resolvedVersion(getRaw(versionOfEntry(node)), remote?.pulled)
+      version: resolvedVersion(getRaw(node, "version"), remote?.pulled)
     }))
   ];
 }
@@ -69350,7 +69356,7 @@ function mirrorNote(sources2, checkout) {
 }
 
 // src/report/change.ts
-import { isDeepStrictEqual as isDeepStrictEqual5 } from "node:util";
+import { isDeepStrictEqual as isDeepStrictEqual4 } from "node:util";
 
 // src/rules/rule.ts
 var defineRule = (rule2) => rule2;
@@ -69430,13 +69436,14 @@ function inGroup(group) {
 function inKind(group, kind) {
   if (group && !isText(group) || !isText(kind) || isPattern(kind.value)) return void 0;
   const written = group?.value ?? "";
-  const inGroup2 = BUILT_IN_KINDS.filter((one) => one.group === written).map((one) => one.kind);
-  if (inGroup2.length === 0 || inGroup2.includes(kind.value) || OTHER_CORE_KINDS.includes(kind.value)) return void 0;
+  const kindsOfGroup = BUILT_IN_KINDS.filter((one) => one.group === written).map((one) => one.kind);
+  if (kindsOfGroup.length === 0 || kindsOfGroup.includes(kind.value) || OTHER_CORE_KINDS.includes(kind.value))
+    return void 0;
   const where2 = written === "" ? "the core group" : `the group "${written}"`;
   const message2 = `${where2} has no kind "${kind.value}"`;
   const home = BUILT_IN_KINDS.find((one) => one.kind === kind.value);
   if (home) return { at: group ?? kind, message: message2, help: `Set group to "${home.group}". ${MATCHES_NOTHING}` };
-  const guess = nearest(kind.value, inGroup2);
+  const guess = nearest(kind.value, kindsOfGroup);
   if (guess) return { at: kind, message: message2, help: `Did you mean "${guess}"? ${MATCHES_NOTHING}` };
   if (!CLOSED_GROUPS.includes(written)) return void 0;
   return { at: group ?? kind, message: message2, help: `Set group to the kind's own, or to "*". ${MATCHES_NOTHING}` };
@@ -70305,7 +70312,7 @@ var failedPulls = memoize((model) => {
   for (const { chart } of model.unloadedCharts) addDependencies(chart, { unloadedChart: chart });
   for (const use of model.kustomizations) {
     for (const { node, remote } of use.kustomization.charts)
-      add("helmCharts", remote, [repoOfEntry(node), get(node, "name"), versionOfEntry(node)], { kustomization: use });
+      add("helmCharts", remote, [get(node, "repo"), get(node, "name"), get(node, "version")], { kustomization: use });
   }
   return failed;
 });
@@ -70466,6 +70473,7 @@ var crossplaneProviderConfigMissing = defineRule({
 
 // src/rules/shared/uses.ts
 var NO_KUSTOMIZATION = "unable to find one of 'kustomization.yaml', 'kustomization.yml' or 'Kustomization'";
+var NO_SUCH_FILE = "no such file or directory";
 var entriesOf3 = memoize(
   ({ kustomizations }) => kustomizations.flatMap((use) => use.kustomization.entries.map((entry) => ({ use, entry })))
 );
@@ -71269,7 +71277,6 @@ var kustomizeDuplicateResource = defineRule({
 });
 
 // src/rules/kustomize/file-missing.ts
-var NO_SUCH_FILE = "no such file or directory";
 var WORDS4 = {
   absent: { problem: "does not exist", quote: NO_SUCH_FILE },
   outside: { problem: "leaves the repository", quote: NO_SUCH_FILE },
@@ -72665,7 +72672,6 @@ var remoteNoCredentials = defineRule({
 });
 
 // src/rules/remote/path-missing.ts
-var NO_SUCH_FILE2 = "no such file or directory";
 function problemOf2(why) {
   if (why === "no-kustomization") return "has no kustomization";
   return why === "is-file" ? "is a file, not a folder," : "does not exist";
@@ -72693,7 +72699,7 @@ function inEmptySubmodule({ target: target2, node: at2 }, remote) {
     if (found.kind === "submodule") needed = found;
   }
   if (!needed) return void 0;
-  const quote2 = needed.rest === "" ? NO_KUSTOMIZATION : NO_SUCH_FILE2;
+  const quote2 = needed.rest === "" ? NO_KUSTOMIZATION : NO_SUCH_FILE;
   return {
     at: at2,
     message: `"${remote.path || "."}" ${placeOf2(remote)} needs the submodule "${needed.path}", which submodules=false leaves empty`,
@@ -72703,7 +72709,7 @@ function inEmptySubmodule({ target: target2, node: at2 }, remote) {
 function inPath({ target: target2, node: at2 }, remote) {
   if (target2.kind !== "missing") return void 0;
   const { tree, path: path2, why } = target2;
-  const quote2 = why === "no-kustomization" ? NO_KUSTOMIZATION : NO_SUCH_FILE2;
+  const quote2 = why === "no-kustomization" ? NO_KUSTOMIZATION : NO_SUCH_FILE;
   const index2 = at2.value.split("?", 1)[0]?.lastIndexOf(path2) ?? -1;
   const spell = (other2) => at2.value.slice(0, index2) + other2 + at2.value.slice(index2 + path2.length);
   return {
@@ -75049,7 +75055,7 @@ async function filesGainingSuppressions(base, checkout) {
 }
 function configNote(head, before) {
   if (!before) return "The base's config file is not valid, so both sides were checked with this change's settings.";
-  const edited = ["rules", "ignore", "unloaded"].filter((key) => !isDeepStrictEqual5(head[key], before[key]));
+  const edited = ["rules", "ignore", "unloaded"].filter((key) => !isDeepStrictEqual4(head[key], before[key]));
   if (edited.length === 0) return void 0;
   return `This change edits ${edited.join(" and ")} in the config file. Both sides were checked with the new settings.`;
 }

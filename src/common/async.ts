@@ -4,7 +4,7 @@ import pMap from 'p-map';
 /** Enough to keep git and the network busy. With thousands at once, their short-lived data piles up in the heap. */
 const MOST_AT_ONCE = 200;
 
-/** `Promise.all` over a list that grows with the repository. */
+/** As `Promise.all`, for a list that grows with the repository: only so many tasks run at once. */
 export const mapAll = <T, R>(items: Iterable<T>, task: (item: T) => Promise<R>): Promise<R[]> =>
   pMap(items, task, { concurrency: MOST_AT_ONCE });
 

@@ -46,6 +46,9 @@ export const nameOfChart = ({ tree, path }: Chart): string => path || (tree.orig
 export const startOfChart = ({ path, tree, metadata }: Chart): Span =>
   metadata ?? startOfPath(joinPath(path, 'Chart.yaml'), tree.origin);
 
+/** The key under which the chart's values hold those of a dependency. */
+export const keyOfDependency = ({ node, name }: Dependency): string => getString(node, 'alias') || name;
+
 export const listedDependencies = (metadata: Node | undefined, requirements: Node | undefined): readonly Node[] =>
   getItems(get(metadata, 'dependencies') ?? get(requirements, 'dependencies'));
 

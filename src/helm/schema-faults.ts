@@ -6,7 +6,7 @@ import { clip } from '../common/words.ts';
 import { get, getFields, getString, isNull, type Node } from '../yaml/node.ts';
 import { textOfFile } from '../yaml/read.ts';
 import type { HelmRun } from './attempt.ts';
-import { type Chart, startOfChart } from './chart.ts';
+import { type Chart, keyOfDependency, startOfChart } from './chart.ts';
 import { INVALID_JSON, isSchemaFile, localSchemaOfFile } from './schema.ts';
 import { readSchemaErrors, type SchemaError } from './schema-errors.ts';
 import { lastSetting, mergedValues, valueAt, whyValuesMayDiffer } from './values.ts';
@@ -65,7 +65,7 @@ function differsBetweenHelms(
 /** Where a subchart's values lie within the chart's. Helm gives only its own name, however deep it is. */
 function prefixOf(name: string, chart: Chart, values: Node | undefined): string[] {
   if (name === getString(chart.metadata, 'name')) return [];
-  const direct = chart.dependencies.map(({ node, name: own }) => getString(node, 'alias') || own);
+  const direct = chart.dependencies.map(keyOfDependency);
   const parent = direct.includes(name) ? undefined : direct.find((one) => get(values, one, name));
   return parent ? [parent, name] : [name];
 }

@@ -3,7 +3,7 @@
 import type { App, Source } from '../argocd/application.ts';
 import { groupBy, unique, uniqueBy } from '../common/collections.ts';
 import { mayQuote } from '../common/file.ts';
-import { nameOfEntry, versionOfEntry } from '../kustomize/charts.ts';
+import { nameOfEntry } from '../kustomize/charts.ts';
 import { withAllBases } from '../kustomize/kustomization.ts';
 import { baseName } from '../tree/paths.ts';
 import type { Pulled } from '../tree/registry/pull.ts';
@@ -73,7 +73,7 @@ function chartsOfSource({ chart, targetRevision, revision, contents }: Source): 
     })),
     ...entries.map(({ node, remote }) => ({
       name: nameOfEntry(node),
-      version: resolvedVersion(getRaw(versionOfEntry(node)), remote?.pulled),
+      version: resolvedVersion(getRaw(node, 'version'), remote?.pulled),
     })),
   ];
 }

@@ -37,6 +37,7 @@ import { generate } from './transform/generators.ts';
 import { transform } from './transform/transformers.ts';
 import { addVars, declareVars } from './transform/vars.ts';
 
+/** A class, since V8 stores an object literal with getters in a slower and larger form. */
 export class Build {
   private finished: Accumulator | undefined;
 

@@ -51,12 +51,10 @@ export function isNameless(chart: Node): boolean {
 }
 
 export const nameOfEntry = (chart: Node): string => getString(chart, 'name');
-export const repoOfEntry = (chart: Node): Node | undefined => get(chart, 'repo');
-export const versionOfEntry = (chart: Node): Node | undefined => get(chart, 'version');
 
 /** What the tree lacks of a chart that is not pulled: its folder, or else its values.yaml. */
 export function absentPathOf({ node, path, isLocal }: InflatedChart, tree: Tree): string | undefined {
-  if (!isLocal) return repoOfEntry(node) ? undefined : path;
+  if (!isLocal) return get(node, 'repo') ? undefined : path;
   const defaults = joinPath(path, 'values.yaml');
   return tree.lookup(defaults).kind === 'missing' ? defaults : undefined;
 }
@@ -64,7 +62,7 @@ export function absentPathOf({ node, path, isLocal }: InflatedChart, tree: Tree)
 /** With what `helm pull` would bring, if kustomize runs it. */
 export async function withPull(chart: InflatedChart, source: ChartSource): Promise<InflatedChart> {
   const { node, isLocal } = chart;
-  const [repo, name, version] = [getRaw(repoOfEntry(node)), nameOfEntry(node), getRaw(versionOfEntry(node))];
+  const [repo, name, version] = [getRaw(node, 'repo'), nameOfEntry(node), getRaw(node, 'version')];
   if (isLocal || repo === '') return chart;
   if (name === '' || hasPlaceholder(`${repo} ${name} ${version}`))
     return { ...chart, remote: { pulled: notLookedUp(`${repo} ${name}`, 'it is not named in full') } };

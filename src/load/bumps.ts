@@ -4,7 +4,7 @@ import { groupBy, isPresent } from '../common/collections.ts';
 import type { Span } from '../common/file.ts';
 import { isUnverified } from '../common/unverified.ts';
 import { attemptRender } from '../helm/attempt.ts';
-import { type Chart, type Dependency, nameOfChart } from '../helm/chart.ts';
+import { type Chart, type Dependency, keyOfDependency, nameOfChart } from '../helm/chart.ts';
 import type { ChartFiles, Helm } from '../helm/run.ts';
 import { readChart } from '../helm/template.ts';
 import { type ChartVersion, type UnreadKey, unreadKeys } from '../helm/unread-keys.ts';
@@ -88,8 +88,6 @@ function pairsOf(head: readonly ChartRelease[], base: readonly ChartRelease[]): 
   }
   return [...best].map(([release, { before }]) => [release, before]);
 }
-
-const keyOfDependency = ({ node, name }: Dependency): string => getString(node, 'alias') || name;
 
 const versionOfDependency = ({ node, remote }: Dependency): string =>
   remote?.pulled.status === 'found' ? remote.pulled.version : getRaw(node, 'version');

@@ -4,8 +4,8 @@ import { type Install, isSwitchedOn, settingOf } from '../argocd/install/install
 import { type Cluster, type RegisteredRepository, soundUrlRegisteredFor, withoutScheme } from '../argocd/registered.ts';
 import { readsDryTools } from '../argocd/source/dry-source.ts';
 import { bundledKustomize, type Feature, featureHolds, type Holds, type Version } from '../argocd/version.ts';
-import { cached } from '../common/memo.ts';
 import type { KustomizeMajor } from '../kustomize/remote-url.ts';
+import { Questions } from './questions.ts';
 
 /** What loading needs to know, and itself finds out. */
 export interface Facts {
@@ -23,19 +23,17 @@ export const versionsIn = ({ installs }: Pick<Facts, 'installs'>): Version[] =>
   installs.flatMap(({ versions }) => versions);
 
 export class AssumedFacts {
-  private readonly asked = new Map<string, { question: (facts: Facts) => unknown; answer: unknown }>();
+  private readonly questions = new Questions<Facts>();
 
   constructor(private readonly facts: Facts) {}
 
   private ask<T>(key: string, question: (facts: Facts) => T): T {
-    return cached(this.asked, key, () => ({ question, answer: question(this.facts) })).answer as T;
+    return this.questions.ask(this.facts, key, question);
   }
 
   /** Whether these facts give the same answer to every question that was asked. */
   holdUnder(facts: Facts): boolean {
-    return [...this.asked.values()].every(
-      ({ question, answer }) => JSON.stringify(question(facts)) === JSON.stringify(answer),
-    );
+    return this.questions.haveSameAnswersIn(facts);
   }
 
   private is(feature: Feature, holds: Holds): boolean {

@@ -8,7 +8,7 @@ import type { UnverifiedReason } from '../common/unverified.ts';
 import { type KubeObject, objectOf } from '../kube/object.ts';
 import { withBases } from '../kustomize/accumulator.ts';
 import type { Build, KustomizeBuilder, Stubs } from '../kustomize/build.ts';
-import { nameOfEntry, repoOfEntry } from '../kustomize/charts.ts';
+import { nameOfEntry } from '../kustomize/charts.ts';
 import type { InflatedChart } from '../kustomize/kustomization.ts';
 import { getRaw } from '../yaml/edit.ts';
 import { get } from '../yaml/node.ts';
@@ -49,11 +49,10 @@ export const NOT_INFLATED: UnverifiedReason = { reason: 'transformer', message: 
 function gapOfChart({ node, isLocal, remote }: InflatedChart): Gap {
   const pulled = remote?.pulled;
   if (isLocal || pulled?.status === 'found') return { at: node, why: NOT_INFLATED };
-  return pulled?.status === 'unverified' ? { at: repoOfEntry(node), why: pulled.why } : { at: node, why: 'fault' };
+  return pulled?.status === 'unverified' ? { at: get(node, 'repo'), why: pulled.why } : { at: node, why: 'fault' };
 }
 
-export const isKnownEntry = ({ node }: InflatedChart): boolean =>
-  isKnownChart(getRaw(repoOfEntry(node)), nameOfEntry(node));
+export const isKnownEntry = ({ node }: InflatedChart): boolean => isKnownChart(getRaw(node, 'repo'), nameOfEntry(node));
 
 /** What a build can know without loading it: Argo CD's own install manifests, and the known charts. */
 export const STUBS: Stubs = {

@@ -3,6 +3,7 @@
 import { argoKindOf } from '../argocd/declaration.ts';
 import { isPresent } from '../common/collections.ts';
 import { isUnverified, type UnverifiedReason } from '../common/unverified.ts';
+import { keyOfDependency } from '../helm/chart.ts';
 import type { Release } from '../helm/values.ts';
 import { objectOf } from '../kube/object.ts';
 import { baseName } from '../tree/paths.ts';
@@ -28,7 +29,7 @@ export function renderKnownDependencies(input: ChartInput, values: Node | undefi
   return chart.dependencies.flatMap((dependency) => {
     const { node, name } = dependency;
     if (!isKnownDependency(dependency)) return [];
-    const key = getString(node, 'alias') || name;
+    const key = keyOfDependency(dependency);
     // Helm hands a chart's `global` values down to its dependencies.
     const global = compose(node, { global: get(values, 'global') });
     const own = mergePatch(get(values, key), global);

@@ -1,7 +1,7 @@
 // A plugin's discovery rule, tried on a source's files.
 
 import { compileGlob, mayReachFolder } from '../../golang/glob.ts';
-import { joinPath } from '../../tree/paths.ts';
+import { foldersAbove, joinPath } from '../../tree/paths.ts';
 import { contentsBelow } from '../../tree/read.ts';
 import { get, getItems, getText, type Node } from '../../yaml/node.ts';
 import type { Source } from '../application.ts';
@@ -48,8 +48,7 @@ export function discovers(rule: DiscoveryRule, { folder }: Source, versions: rea
   return mayMatchUnseen ? undefined : false;
 }
 
-const withParents = (path: string): string[] =>
-  path.split('/').map((_, index, parts) => parts.slice(0, index + 1).join('/'));
+const withParents = (path: string): string[] => [path, ...foldersAbove(path).filter((folder) => folder !== '')];
 
 /** Whether a file at this path would make the rule match. */
 export function wouldDiscover(rule: DiscoveryRule | undefined, { folder }: Source, path: string): boolean {

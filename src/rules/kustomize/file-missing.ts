@@ -11,11 +11,9 @@ import { hasPlaceholder } from '../../yaml/placeholder.ts';
 import { type Diagnostic, errorIf, type MissingPath } from '../diagnostic.ts';
 import { defineRule } from '../rule.ts';
 import { pluginWriting } from '../shared/builds.ts';
-import { entriesOf, NO_KUSTOMIZATION } from '../shared/uses.ts';
+import { entriesOf, NO_KUSTOMIZATION, NO_SUCH_FILE } from '../shared/uses.ts';
 
 type MissingTarget = Extract<Entry['target'], { kind: 'missing' }>;
-
-const NO_SUCH_FILE = 'no such file or directory';
 
 const WORDS: Partial<Record<Absence, { problem: string; quote: string }>> = {
   absent: { problem: 'does not exist', quote: NO_SUCH_FILE },

@@ -3,9 +3,7 @@ import type { GitBase } from '../../kustomize/remote-url.ts';
 import { isWithin, joinPath } from '../../tree/paths.ts';
 import type { Diagnostic } from '../diagnostic.ts';
 import { defineRule } from '../rule.ts';
-import { entriesOf, NO_KUSTOMIZATION } from '../shared/uses.ts';
-
-const NO_SUCH_FILE = 'no such file or directory';
+import { entriesOf, NO_KUSTOMIZATION, NO_SUCH_FILE } from '../shared/uses.ts';
 
 function problemOf(why: Absence): string {
   if (why === 'no-kustomization') return 'has no kustomization';

@@ -4,7 +4,6 @@ import { assumptionIn } from '../../argocd/application.ts';
 import { memoize } from '../../common/memo.ts';
 import { didYouMean, nearest } from '../../common/suggest.ts';
 import type { Chart } from '../../helm/chart.ts';
-import { repoOfEntry, versionOfEntry } from '../../kustomize/charts.ts';
 import type { Model } from '../../load/model.ts';
 import { baseName } from '../../tree/paths.ts';
 import type { ChartRequest, NotPulled, Pulled } from '../../tree/registry/pull.ts';
@@ -57,7 +56,7 @@ export const failedPulls = memoize((model: Model): FailedPull[] => {
   for (const { chart } of model.unloadedCharts) addDependencies(chart, { unloadedChart: chart });
   for (const use of model.kustomizations) {
     for (const { node, remote } of use.kustomization.charts)
-      add('helmCharts', remote, [repoOfEntry(node), get(node, 'name'), versionOfEntry(node)], { kustomization: use });
+      add('helmCharts', remote, [get(node, 'repo'), get(node, 'name'), get(node, 'version')], { kustomization: use });
   }
   return failed;
 });

@@ -9,6 +9,8 @@ import { mayBeRenderedByPlugin } from './sources.ts';
 /** Kustomize's error for a folder with no kustomization file. */
 export const NO_KUSTOMIZATION = "unable to find one of 'kustomization.yaml', 'kustomization.yml' or 'Kustomization'";
 
+export const NO_SUCH_FILE = 'no such file or directory';
+
 /** Every entry of every kustomization. */
 export const entriesOf = memoize(({ kustomizations }: Model): readonly { use: KustomizationUse; entry: Entry }[] =>
   kustomizations.flatMap((use) => use.kustomization.entries.map((entry) => ({ use, entry }))),

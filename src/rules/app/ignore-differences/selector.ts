@@ -28,14 +28,15 @@ function inGroup(group: Node | undefined): Diagnostic | undefined {
 function inKind(group: Node | undefined, kind: Node | undefined): Diagnostic | undefined {
   if ((group && !isText(group)) || !isText(kind) || isPattern(kind.value)) return undefined;
   const written = group?.value ?? '';
-  const inGroup = BUILT_IN_KINDS.filter((one) => one.group === written).map((one) => one.kind);
-  if (inGroup.length === 0 || inGroup.includes(kind.value) || OTHER_CORE_KINDS.includes(kind.value)) return undefined;
+  const kindsOfGroup = BUILT_IN_KINDS.filter((one) => one.group === written).map((one) => one.kind);
+  if (kindsOfGroup.length === 0 || kindsOfGroup.includes(kind.value) || OTHER_CORE_KINDS.includes(kind.value))
+    return undefined;
 
   const where = written === '' ? 'the core group' : `the group "${written}"`;
   const message = `${where} has no kind "${kind.value}"`;
   const home = BUILT_IN_KINDS.find((one) => one.kind === kind.value);
   if (home) return { at: group ?? kind, message, help: `Set group to "${home.group}". ${MATCHES_NOTHING}` };
-  const guess = nearest(kind.value, inGroup);
+  const guess = nearest(kind.value, kindsOfGroup);
   if (guess) return { at: kind, message, help: `Did you mean "${guess}"? ${MATCHES_NOTHING}` };
   if (!CLOSED_GROUPS.includes(written)) return undefined;
   return { at: group ?? kind, message, help: `Set group to the kind's own, or to "*". ${MATCHES_NOTHING}` };
